@@ -7,10 +7,10 @@ import numpy as np
 import typer
 from sequences import SIZE, read_clips
 
+from viewshift.core.labels.scores import abs_rel, best_scale_and_shift
 from viewshift.pipeline.annotation.alignment import align_clip
 from viewshift.pipeline.annotation.matching import flow_image
 from viewshift.pipeline.perception.loading import load_network
-from viewshift.pipeline.scores import abs_rel, best_scale_and_shift
 
 
 def main(source: Path, depth_net: str = "data/depth_net") -> None:

@@ -21,6 +21,7 @@ import torch
 import typer
 from ruamel.yaml import YAML
 
+from viewshift.graph.init import inference
 from viewshift.pipeline.annotation import tables
 from viewshift.pipeline.annotation.alignment import align_clip
 from viewshift.pipeline.annotation.config import CleanConfig, TrackConfig
@@ -28,10 +29,9 @@ from viewshift.pipeline.annotation.matching import flow_image
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.perception.loading import load_network
 from viewshift.stages import clean, depth, index, pairs, segment, track
-from viewshift.stages.support import inference
-from viewshift.stages.support.cache import CACHE_FOLDER
-from viewshift.stages.support.common import DATA, read_params
-from viewshift.stages.support.footage import Footage
+from viewshift.workspace.cache import CACHE_FOLDER
+from viewshift.workspace.common import DATA, read_params
+from viewshift.workspace.footage import Footage
 
 
 def seconds(work: Callable[[], object]) -> float:

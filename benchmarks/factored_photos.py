@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 import typer
 
+from viewshift.apps.factored.figure import panels
+from viewshift.apps.factored.model import Factored3D, Query
+from viewshift.core.io import images
+from viewshift.core.labels import scores
+from viewshift.core.labels.vocabulary import IDS
+from viewshift.core.runtime.progress import progress
 from viewshift.inputs.source import centred_lens, fov_to_fx
 from viewshift.model.evaluation.report import Section, write_tables
-from viewshift.model.factored.figure import panels
-from viewshift.model.factored.model import Factored3D, Query
-from viewshift.pipeline import images, scores
 from viewshift.pipeline.perception.loading import load_network
-from viewshift.pipeline.progress import progress
-from viewshift.pipeline.vocabulary import IDS
 
 ROOM, EXAMPLES = [IDS[name] for name in ("wall", "floor", "ceiling")], 8
 

@@ -14,19 +14,19 @@ from real_pairs import apart
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 import viewshift
+from viewshift.apps.pictures.spade import Spade
+from viewshift.apps.pictures.swatches import sample_smooth
+from viewshift.core.geometry.pinhole import Intrinsics, Pose
+from viewshift.core.geometry.warp import fill_nearest
+from viewshift.core.io.images import stretch_nearest, stretch_smooth
+from viewshift.core.labels import scores
+from viewshift.core.runtime.progress import progress
 from viewshift.model.evaluation.report import Section, write_tables
-from viewshift.model.images.spade import Spade
-from viewshift.model.images.swatches import sample_smooth
-from viewshift.pipeline import scores
 from viewshift.pipeline.annotation.tables import DepthView
-from viewshift.pipeline.geometry import Intrinsics, Pose
-from viewshift.pipeline.images import stretch_nearest, stretch_smooth
 from viewshift.pipeline.pairs.building import share_voters
 from viewshift.pipeline.perception.loading import load_network
-from viewshift.pipeline.progress import progress
-from viewshift.pipeline.warp import fill_nearest
-from viewshift.stages.support.common import DATA, REPORTS
-from viewshift.stages.support.footage import Footage
+from viewshift.workspace.common import DATA, REPORTS
+from viewshift.workspace.footage import Footage
 
 SIZE, PLANES, EXAMPLES = (144, 256), 32, 8
 NOTE = (

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import typer
 
+from viewshift.core.training.stream import Share, prefetched
+from viewshift.core.training.trainer import Trainer
 from viewshift.model.building import build_model
 from viewshift.model.config import ModelConfig, TrainConfig
 from viewshift.model.training.layouts import LayoutLesson
-from viewshift.model.training.stream import Share, prefetched
-from viewshift.model.training.trainer import Trainer
 
 
 def main(pairs: Path = Path("data/pairs"), steps: int = 60) -> None:

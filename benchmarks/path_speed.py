@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 
 import viewshift
-from viewshift.api import follow
-from viewshift.examples import EXAMPLE_WORLDS, example
+from viewshift.core.geometry.pinhole import in_frame, relative_pose, reproject, sample_nearest
+from viewshift.core.geometry.warp import warp_layout
+from viewshift.core.io.images import stretch_nearest
+from viewshift.inputs.examples import EXAMPLE_WORLDS, example
 from viewshift.inputs.paths import PRESETS
-from viewshift.inputs.source import Source
-from viewshift.output import OutputFolder, path_files, write_views
-from viewshift.pipeline.geometry import in_frame, relative_pose, reproject, sample_nearest
-from viewshift.pipeline.images import stretch_nearest
-from viewshift.pipeline.warp import warp_layout
+from viewshift.outputs.folder import OutputFolder
+from viewshift.outputs.views import path_files, write_views
+from viewshift.scene.following import follow
+from viewshift.scene.source import Source
 
 SIDE, SAME_SURFACE = 512, 0.05
 

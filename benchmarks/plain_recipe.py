@@ -11,19 +11,19 @@ import torch
 from skimage.measure import label
 from torch.nn import functional as F
 
+from viewshift.core.geometry.warp import fill_nearest
+from viewshift.core.io.images import stretch_nearest, stretch_smooth
+from viewshift.core.labels.regions import split_objects
 from viewshift.pipeline.annotation.alignment import align_clip
 from viewshift.pipeline.annotation.config import CleanConfig, TrackConfig
 from viewshift.pipeline.annotation.matching import flow_image
 from viewshift.pipeline.annotation.tables import Objects
 from viewshift.pipeline.annotation.tracking import track_clip
-from viewshift.pipeline.images import stretch_nearest, stretch_smooth
 from viewshift.pipeline.pairs.building import AnnotatedFrame, build_rows
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import write_shard
 from viewshift.pipeline.perception.network import Network
-from viewshift.pipeline.regions import split_objects
 from viewshift.pipeline.sources.clip import Clip
-from viewshift.pipeline.warp import fill_nearest
 
 
 @torch.inference_mode()

@@ -9,15 +9,15 @@ import numpy as np
 import typer
 from sequences import make_pairs, print_pooled
 
+from viewshift.core.labels import scores
 from viewshift.model.checkpoint import load_model
 from viewshift.model.config import PACKAGED
 from viewshift.model.evaluation.methods import PLAIN, model_methods
-from viewshift.pipeline import scores
 from viewshift.pipeline.annotation.cleanup import clean_clip
 from viewshift.pipeline.annotation.config import CleanConfig
 from viewshift.pipeline.annotation.tables import DepthView, read_labels
 from viewshift.pipeline.pairs.building import share_voters
-from viewshift.stages.support.footage import Footage
+from viewshift.workspace.footage import Footage
 
 GAP_SLACK_SECONDS = 0.09
 

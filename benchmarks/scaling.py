@@ -14,11 +14,11 @@ import numpy as np
 import typer
 from ruamel.yaml import YAML
 
-from viewshift.pipeline.bundles import bundle_name
-from viewshift.pipeline.progress import progress
-from viewshift.stages.support.common import DATA, read_params
-from viewshift.stages.support.footage import Footage
-from viewshift.workspace import init_workspace
+from viewshift.core.io.bundles import bundle_name
+from viewshift.core.runtime.progress import progress
+from viewshift.graph.init import init_workspace
+from viewshift.workspace.common import DATA, read_params
+from viewshift.workspace.footage import Footage
 
 STAGES = (
     "index",

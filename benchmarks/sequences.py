@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from viewshift.core.labels import scores
+from viewshift.core.runtime.progress import progress
 from viewshift.model.evaluation.methods import Method
-from viewshift.pipeline import scores
 from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.pairs.building import AnnotatedFrame, pair_row
 from viewshift.pipeline.pairs.shards import Pair
-from viewshift.pipeline.progress import progress
 from viewshift.pipeline.sources.clip import Clip
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.discovery import discover

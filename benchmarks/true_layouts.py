@@ -5,12 +5,12 @@ from pathlib import Path
 import typer
 from sequences import SIZE, make_pairs, print_pooled, read_clips
 
+from viewshift.core.labels.regions import split_objects
 from viewshift.model.checkpoint import load_model
 from viewshift.model.config import PACKAGED
 from viewshift.model.evaluation.methods import PLAIN, model_methods
 from viewshift.pipeline.annotation.alignment import measured_view
 from viewshift.pipeline.annotation.tables import Objects
-from viewshift.pipeline.regions import split_objects
 
 
 def main(source: Path, checkpoint: Path = PACKAGED, gap: int = 3, every: int = 1) -> None:

@@ -6,9 +6,9 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 import viewshift
-from viewshift.examples import example
-from viewshift.pipeline.colours import colour_depth
-from viewshift.pipeline.vocabulary import PALETTE
+from viewshift.core.labels.colours import colour_depth
+from viewshift.core.labels.vocabulary import PALETTE
+from viewshift.inputs.examples import example
 
 PATH = "forward=0.15 orbit=12; yaw=24 forward=0.1; orbit=-10 forward=0.05; yaw=0"
 PANEL, CAPTION = (320, 180), 24

@@ -2,9 +2,9 @@
 
 from importlib import import_module
 
+from viewshift.core.errors import InputError
 from viewshift.model.base import LayoutModel
 from viewshift.model.config import BUILT_IN, ModelConfig
-from viewshift.pipeline.errors import InputError
 
 
 def build_model(config: ModelConfig) -> LayoutModel:

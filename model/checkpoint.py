@@ -5,11 +5,11 @@ from typing import Any
 
 from torch import Tensor
 
+from viewshift.core.errors import InputError
+from viewshift.core.io.weights import read_weights, save_weights
 from viewshift.model.base import LayoutModel
 from viewshift.model.building import build_model
 from viewshift.model.config import BUILT_IN, ModelConfig
-from viewshift.model.weight_files import read_weights, save_weights
-from viewshift.pipeline.errors import InputError
 
 
 def save_model(model: LayoutModel, path: Path, **about: Any) -> None:

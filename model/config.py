@@ -6,7 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from viewshift.pipeline.settings import Settings, validate
+from viewshift.core.settings import Settings, validate
+from viewshift.core.training.schedule import Schedule
 
 PACKAGED = Path(__file__).parent / "weights" / "lifted.safetensors"
 BUILT_IN = {
@@ -54,29 +55,6 @@ class ModelConfig(Settings):
         if self.width % self.heads:
             raise ValueError(f"model.heads={self.heads} must divide model.width={self.width}")
         return self
-
-
-class Schedule(Settings):
-    """What the trainer needs, for any network."""
-
-    steps: int = Field(700, ge=0)
-    seconds: float | None = Field(None, gt=0)
-    """Train for this long, in place of a number of steps. Such a run is not repeatable."""
-    batch: int = Field(8, ge=2)
-    """Over all training processes together."""
-    learning_rate: float = Field(4e-3, gt=0)
-    betas: tuple[float, float] = (0.9, 0.99)
-    decay: bool = True
-    """Warm the learning rate up, then lower it to zero."""
-    validations: int = Field(4, ge=1)
-    seed: int = Field(0, ge=0)
-
-    @field_validator("betas")
-    @classmethod
-    def _are_shares(cls, betas: tuple[float, float]) -> tuple[float, float]:
-        if not all(0 <= beta < 1 for beta in betas):
-            raise ValueError("each must be at least 0 and below 1")
-        return betas
 
 
 class TrainConfig(Schedule):

@@ -1,1 +1,1 @@
-"""Frames to pairs: sources, perception, cleanup, tracking, depth alignment and shards."""
+"""Footage to shards: scenes, sources, perception, annotation and pairs."""

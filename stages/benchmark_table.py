@@ -7,26 +7,26 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from viewshift.apps.factored.meshes import layout_from
+from viewshift.apps.factored.model import Factored3D, Query
+from viewshift.core.errors import InputError
+from viewshift.core.io.digest import digest
+from viewshift.core.runtime.device import best_device
+from viewshift.core.runtime.progress import progress
 from viewshift.model.checkpoint import load_model
 from viewshift.model.config import BenchmarkConfig, ModelConfig
 from viewshift.model.evaluation import report
 from viewshift.model.evaluation.methods import PLAIN, Method, model_methods
 from viewshift.model.evaluation.ranking import check_claims
-from viewshift.model.factored.meshes import layout_from
-from viewshift.model.factored.model import Factored3D, Query
 from viewshift.model.training.data import spread_pairs
-from viewshift.pipeline.device import best_device
-from viewshift.pipeline.digest import digest
-from viewshift.pipeline.errors import InputError
 from viewshift.pipeline.pairs.building import build_rows
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import Pair, count_pairs, write_shard
-from viewshift.pipeline.progress import progress
 from viewshift.stages.pairs import annotated_frames
-from viewshift.stages.support.common import DATA, REPORTS, run, section, user_path
-from viewshift.stages.support.custom_model import allow_workspace_imports
-from viewshift.stages.support.footage import Footage
-from viewshift.stages.support.scoring import TEST_PAIRS, print_scores, score
+from viewshift.workspace.common import DATA, REPORTS, run, section, user_path
+from viewshift.workspace.custom_model import allow_workspace_imports
+from viewshift.workspace.footage import Footage
+from viewshift.workspace.scoring import TEST_PAIRS, print_scores, score
 
 PICTURED = ("unet", "layoutgan_olc", "gvsnet", "factored", "paper", "lifted")
 

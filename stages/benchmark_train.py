@@ -2,11 +2,11 @@
 
 import sys
 
+from viewshift.core.training.trainer import Outputs
 from viewshift.model.config import BenchmarkConfig, ModelConfig, TrainConfig
 from viewshift.model.training.layouts import train_layout_model
-from viewshift.model.training.trainer import Outputs
-from viewshift.stages.support.common import DATA, run, run_config, section
-from viewshift.stages.support.custom_model import allow_workspace_imports
+from viewshift.workspace.common import DATA, run, run_config, section
+from viewshift.workspace.custom_model import allow_workspace_imports
 
 
 def main() -> None:

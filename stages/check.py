@@ -1,5 +1,10 @@
 """Check every param, so that a mistake stops the run before any long stage starts."""
 
+from viewshift.apps.factored.config import FactoredConfig
+from viewshift.apps.pictures.config import SpadeConfig
+from viewshift.apps.topview.config import TopViewConfig
+from viewshift.core.runtime.parallel import RunConfig
+from viewshift.core.settings import Settings, validate
 from viewshift.model.config import (
     BenchmarkConfig,
     EvaluateConfig,
@@ -8,18 +13,13 @@ from viewshift.model.config import (
     OrderConfig,
     TrainConfig,
 )
-from viewshift.model.factored.config import FactoredConfig
-from viewshift.model.images.config import SpadeConfig
-from viewshift.model.topview.config import TopViewConfig
 from viewshift.pipeline.annotation.config import CleanConfig, TrackConfig
 from viewshift.pipeline.pairs.config import PairsConfig
-from viewshift.pipeline.parallel import RunConfig
 from viewshift.pipeline.perception.config import NetworkConfig
 from viewshift.pipeline.scenes.config import ScenesConfig
-from viewshift.pipeline.settings import Settings, validate
 from viewshift.pipeline.sources.config import DataConfig
-from viewshift.stages.support.common import read_params, run
-from viewshift.stages.support.custom_model import custom_model_files, start_weights
+from viewshift.workspace.common import read_params, run
+from viewshift.workspace.custom_model import custom_model_files, start_weights
 
 
 class Params(Settings):

@@ -2,17 +2,17 @@
 
 import json
 
+from viewshift.core.runtime.device import best_device
 from viewshift.model.checkpoint import load_model
 from viewshift.model.config import EvaluateConfig, ModelConfig
 from viewshift.model.evaluation import report
 from viewshift.model.evaluation.methods import PLAIN, model_methods
 from viewshift.model.training.data import spread_pairs
-from viewshift.pipeline.device import best_device
-from viewshift.stages.support.common import DATA, REPORTS, run, section
-from viewshift.stages.support.custom_model import allow_workspace_imports
-from viewshift.stages.support.data_summary import describe_data, score_annotation
-from viewshift.stages.support.footage import Footage
-from viewshift.stages.support.scoring import TEST_PAIRS, print_scores, score
+from viewshift.workspace.common import DATA, REPORTS, run, section
+from viewshift.workspace.custom_model import allow_workspace_imports
+from viewshift.workspace.data_summary import describe_data, score_annotation
+from viewshift.workspace.footage import Footage
+from viewshift.workspace.scoring import TEST_PAIRS, print_scores, score
 
 
 def main() -> None:

@@ -4,17 +4,17 @@ import json
 from collections import Counter
 from typing import Any
 
+from viewshift.core.io.digest import digest_files
 from viewshift.model.config import PACKAGED
-from viewshift.pipeline.digest import digest_files
 from viewshift.pipeline.perception.planning import plan_network
 from viewshift.pipeline.sources.config import GENERATED
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.pipeline.sources.index import build_index, write_index
 from viewshift.pipeline.sources.pair_lists import PairList, read_pair_list
 from viewshift.stages.check import checked_params
-from viewshift.stages.support.cache import cache_folder
-from viewshift.stages.support.common import DATA, run, run_config, source_folder, user_path
-from viewshift.stages.support.custom_model import custom_model_files, start_weights
+from viewshift.workspace.cache import cache_folder
+from viewshift.workspace.common import DATA, run, run_config, source_folder, user_path
+from viewshift.workspace.custom_model import custom_model_files, start_weights
 
 INDEX = DATA / "index"
 REASONS_PRINTED = 20

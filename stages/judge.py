@@ -1,9 +1,9 @@
 """Fit the frozen judge that gives FID and NLL."""
 
+from viewshift.core.io.weights import save_weights
 from viewshift.model.config import JudgeConfig
 from viewshift.model.evaluation.judge import train_judge
-from viewshift.model.weight_files import save_weights
-from viewshift.stages.support.common import DATA, run, section
+from viewshift.workspace.common import DATA, run, section
 
 
 def main() -> None:

@@ -1,9 +1,9 @@
 """Pretrain OrderNet."""
 
+from viewshift.core.io.weights import save_weights
 from viewshift.model.config import OrderConfig
 from viewshift.model.training.order import train_order_net
-from viewshift.model.weight_files import save_weights
-from viewshift.stages.support.common import DATA, run, section
+from viewshift.workspace.common import DATA, run, section
 
 
 def main() -> None:

@@ -5,20 +5,15 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from viewshift.core.io.bundles import shard_paths
 from viewshift.pipeline.annotation.tables import read_depth, read_objects
 from viewshift.pipeline.pairs.building import AnnotatedFrame, build_rows, listed_rows
 from viewshift.pipeline.pairs.config import PairsConfig
-from viewshift.pipeline.pairs.shards import (
-    SPLITS,
-    count_pairs,
-    shard_paths,
-    shard_table,
-    write_shard,
-)
+from viewshift.pipeline.pairs.shards import SPLITS, count_pairs, shard_table, write_shard
 from viewshift.pipeline.sources.entries import Entry
-from viewshift.stages.support.common import DATA, run, section
-from viewshift.stages.support.footage import Footage, network_about
-from viewshift.stages.support.per_clip import run_per_clip
+from viewshift.workspace.common import DATA, run, section
+from viewshift.workspace.footage import Footage, network_about
+from viewshift.workspace.per_clip import run_per_clip
 
 NEEDS_CAMERAS = (
     "pairs need cameras, and it has none. Its labels, tracks and relative depth are done, and "

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from viewshift.pipeline.parallel import map_jobs
+from viewshift.core.runtime.parallel import map_jobs
 from viewshift.pipeline.scenes.config import ScenesConfig
 from viewshift.pipeline.scenes.tours import STILLS_PER_WORLD, write_stills, write_tour
 from viewshift.pipeline.sources.config import GENERATED, DataConfig
-from viewshift.stages.support.common import DATA, run, section
+from viewshift.workspace.common import DATA, run, section
 
 
 def main() -> None:

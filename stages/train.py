@@ -1,11 +1,11 @@
 """Train the layout model."""
 
+from viewshift.core.training.trainer import Outputs
 from viewshift.model.config import ModelConfig, TrainConfig
 from viewshift.model.training.layouts import train_layout_model
-from viewshift.model.training.trainer import Outputs
-from viewshift.stages.support.common import DATA, REPORTS, run, run_config, section
-from viewshift.stages.support.custom_model import allow_workspace_imports, start_weights
-from viewshift.stages.support.training import state_file
+from viewshift.workspace.common import DATA, REPORTS, run, run_config, section
+from viewshift.workspace.custom_model import allow_workspace_imports, start_weights
+from viewshift.workspace.training import state_file
 
 
 def main() -> None:

@@ -15,11 +15,11 @@ from ruamel.yaml import YAML
 from scipy.ndimage import gaussian_filter
 from scipy.spatial.transform import Rotation
 
+from viewshift.core.geometry.pinhole import make_pose
+from viewshift.core.labels.vocabulary import IDS
 from viewshift.pipeline.annotation.tables import DepthView
-from viewshift.pipeline.geometry import make_pose
 from viewshift.pipeline.sources.clip import Camera
-from viewshift.pipeline.vocabulary import IDS
-from viewshift.stages.support.networks import prepare
+from viewshift.workspace.networks import prepare
 
 ROOT = Path(__file__).parents[1]
 LENS = np.array([0.5, 0.5, 0.5, 0.5])

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from viewshift.api import Views, predict, render
+    from viewshift.core.errors import InputError
     from viewshift.inputs.paths import camera_path, move
     from viewshift.inputs.source import read_source
-    from viewshift.model.edits import Edit
-    from viewshift.pipeline.errors import InputError
+    from viewshift.scene.edits import Edit
 
 __all__ = ["Edit", "InputError", "Views", "camera_path", "move", "predict", "read_source", "render"]
 
 # Imported on first use: torch takes seconds, and light stages and `--help` have no need of it.
 _HOMES = {
-    "Edit": "model.edits",
-    "InputError": "pipeline.errors",
+    "Edit": "scene.edits",
+    "InputError": "core.errors",
     "Views": "api",
     "camera_path": "inputs.paths",
     "move": "inputs.paths",

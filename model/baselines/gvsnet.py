@@ -5,13 +5,13 @@ from jaxtyping import Float
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from viewshift.core.geometry.pinhole import pixel_centres
+from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.model.base import LayoutModel, Losses
 from viewshift.model.batch import Query, Target
+from viewshift.model.blocks.layers import ClassEmbedding, layout_loss, resize_ids
+from viewshift.model.blocks.pixels import SIDE, PixelNet, edges, ray_maps, stack_maps
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import ClassEmbedding, layout_loss, resize_ids
-from viewshift.model.lifted.pixels import SIDE, PixelNet, edges, ray_maps, stack_maps
-from viewshift.pipeline.geometry import pixel_centres
-from viewshift.pipeline.vocabulary import CLASS_COUNT
 
 PLANES, HIDDEN_LAYERS, HIDDEN_SIZE, CLASS_SIZE = 32, 2, 8, 12
 NEAREST_DISPARITY, FARTHEST_DISPARITY = 3.0, 0.03

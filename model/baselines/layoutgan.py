@@ -3,8 +3,8 @@
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from viewshift.model.blocks.layers import mlp, zeroed
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import mlp, zeroed
 from viewshift.model.paper.context import ObjectEncoder
 from viewshift.model.paper.model import PaperModel
 

@@ -5,10 +5,10 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from viewshift.core.labels.vocabulary import CLASS_COUNT, UNKNOWN
 from viewshift.model.base import LayoutModel, Losses, SoftLayout
 from viewshift.model.batch import Query, Target
-from viewshift.model.config import ModelConfig
-from viewshift.model.layers import (
+from viewshift.model.blocks.layers import (
     CAMERA_CODE_SIZE,
     ClassEmbedding,
     camera_code,
@@ -16,7 +16,7 @@ from viewshift.model.layers import (
     resize,
     resize_ids,
 )
-from viewshift.pipeline.vocabulary import CLASS_COUNT, UNKNOWN
+from viewshift.model.config import ModelConfig
 
 CLASS_SIZE, SIDE, FEATURES = 15, 128, 32
 DROPOUT_LEVELS = 3

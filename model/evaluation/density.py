@@ -4,9 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from viewshift.core.labels.regions import describe_objects, split_objects
+from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.pipeline.annotation.cleanup import remove_specks
-from viewshift.pipeline.regions import describe_objects, split_objects
-from viewshift.pipeline.vocabulary import CLASS_COUNT
 
 MIN_AREA = 0.001
 COMPONENTS, ROUNDS = 24, 30

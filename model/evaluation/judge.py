@@ -9,16 +9,16 @@ import numpy as np
 import torch
 from torch import nn
 
+from viewshift.core.io.images import stretch_nearest
+from viewshift.core.io.weights import read_weights
+from viewshift.core.labels.vocabulary import CLASS_COUNT
+from viewshift.core.runtime.progress import progress
+from viewshift.core.training.stream import Share
+from viewshift.model.blocks.discriminator import Discriminator
 from viewshift.model.config import JudgeConfig
-from viewshift.model.discriminator import Discriminator
 from viewshift.model.evaluation.density import ObjectDensity, extract_objects
 from viewshift.model.training.data import spread_pairs, stream_batches
 from viewshift.model.training.roughen import ragged, smooth_noise
-from viewshift.model.training.stream import Share
-from viewshift.model.weight_files import read_weights
-from viewshift.pipeline.images import stretch_nearest
-from viewshift.pipeline.progress import progress
-from viewshift.pipeline.vocabulary import CLASS_COUNT
 
 BATCH, DENSITY_LAYOUTS = 16, 1500
 

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.warp import warp_layout
+from viewshift.core.io.images import read_labels, stretch_nearest
 from viewshift.model.base import LayoutModel
 from viewshift.model.batch import make_query
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.images import read_labels, stretch_nearest
 from viewshift.pipeline.pairs.shards import Pair
-from viewshift.pipeline.warp import warp_layout
 
 
 @dataclass(frozen=True)

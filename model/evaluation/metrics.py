@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.pipeline import scores
-from viewshift.pipeline.geometry import in_frame, reproject, sample_nearest, turn_degrees
+from viewshift.core.geometry.pinhole import in_frame, reproject, sample_nearest, turn_degrees
+from viewshift.core.geometry.warp import splat
+from viewshift.core.labels import scores
 from viewshift.pipeline.pairs.shards import Pair
-from viewshift.pipeline.warp import splat
 
 VISIBLE_TOLERANCE = 0.05
 BOOTSTRAP_ROUNDS = 500

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from viewshift.pipeline.images import stretch_nearest, stretch_smooth
-from viewshift.pipeline.vocabulary import PALETTE
+from viewshift.core.io.images import stretch_nearest, stretch_smooth
+from viewshift.core.labels.vocabulary import PALETTE
 
 TILE_HEIGHT = 128
 

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from viewshift.core.geometry.pinhole import turn_degrees
+from viewshift.core.labels.colours import colour_depth, colour_instances
+from viewshift.core.labels.vocabulary import NAMES, PALETTE
 from viewshift.model.evaluation import pictures
 from viewshift.model.evaluation.methods import Method
 from viewshift.pipeline.annotation.tables import DepthView, Objects
-from viewshift.pipeline.colours import colour_depth, colour_instances
-from viewshift.pipeline.geometry import turn_degrees
 from viewshift.pipeline.pairs.shards import Pair
 from viewshift.pipeline.sources.clip import Clip
-from viewshift.pipeline.vocabulary import NAMES, PALETTE
 
 EXAMPLES, STRIP_FRAMES = 6, 6
 

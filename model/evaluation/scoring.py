@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from viewshift.core.labels import scores
 from viewshift.model.evaluation import metrics
 from viewshift.model.evaluation.judge import Judge, shuffle_classes
 from viewshift.model.evaluation.methods import Method
 from viewshift.model.evaluation.metrics import Correspondence, Moments
 from viewshift.model.training.data import batched
-from viewshift.pipeline import scores
 from viewshift.pipeline.pairs.shards import Pair
 
 REAL = "real"

@@ -7,11 +7,9 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from viewshift.model.config import ModelConfig
-from viewshift.model.layers import ClassEmbedding, mlp, zeroed
-from viewshift.model.lifted.depth import lens_code
-from viewshift.model.lifted.partial import PartialViews
-from viewshift.model.lifted.pixels import (
+from viewshift.model.blocks.layers import ClassEmbedding, mlp, zeroed
+from viewshift.model.blocks.objects import boxes_of, crop
+from viewshift.model.blocks.pixels import (
     SIDE,
     PixelNet,
     edges,
@@ -20,7 +18,9 @@ from viewshift.model.lifted.pixels import (
     slots_of,
     stack_maps,
 )
-from viewshift.model.objects import boxes_of, crop
+from viewshift.model.config import ModelConfig
+from viewshift.model.lifted.depth import lens_code
+from viewshift.model.lifted.partial import PartialViews
 from viewshift.model.paper.context import ObjectContext
 from viewshift.model.paper.generation import Generated, ObjectGenerator
 

@@ -4,12 +4,12 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
+from viewshift.core.labels.vocabulary import IDS
+from viewshift.model.blocks.layers import ClassEmbedding, camera_code, zeroed
+from viewshift.model.blocks.objects import ObjectSet, boxes_of, crop
+from viewshift.model.blocks.pixels import PixelNet, edges, paint, ray_maps, slots_of, stack_maps
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import ClassEmbedding, camera_code, zeroed
-from viewshift.model.lifted.pixels import PixelNet, edges, paint, ray_maps, slots_of, stack_maps
-from viewshift.model.objects import ObjectSet, boxes_of, crop
 from viewshift.model.paper.context import SHAPE_SIDE, ObjectContext
-from viewshift.pipeline.vocabulary import IDS
 
 CLASS_SIZE = 12
 GROUND = ["floor", "rug", "road", "sidewalk", "path", "grass", "earth", "field", "sand", "land"]

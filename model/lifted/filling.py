@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 import torch
 
+from viewshift.core.geometry.pinhole import Intrinsics, mirrored_lens
+from viewshift.core.geometry.raster import Canvas
+from viewshift.core.io.images import stretch_nearest, stretch_smooth
+from viewshift.core.labels.vocabulary import IDS, IS_STUFF
+from viewshift.model.blocks.pixels import SIDE
 from viewshift.model.lifted.completion import Completer
 from viewshift.model.lifted.depth import GROUND, LOG_RANGE
 from viewshift.model.lifted.invention import Invented, Inventor
 from viewshift.model.lifted.partial import PartialViews
-from viewshift.model.lifted.pixels import SIDE
-from viewshift.pipeline.geometry import Intrinsics, mirrored_lens
-from viewshift.pipeline.images import stretch_nearest, stretch_smooth
-from viewshift.pipeline.raster import Canvas
-from viewshift.pipeline.vocabulary import IDS, IS_STUFF
 
 MIN_SHARE_ON_FREE_STUFF = 0.85
 IN_FRONT = 0.96

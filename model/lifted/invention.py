@@ -8,11 +8,11 @@ from jaxtyping import Bool, Float
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from viewshift.core.labels.vocabulary import CLASS_COUNT, IS_STUFF
+from viewshift.model.blocks.layers import ClassEmbedding, mlp
+from viewshift.model.blocks.objects import ObjectSet, boxes_of
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import ClassEmbedding, mlp
-from viewshift.model.objects import ObjectSet, boxes_of
 from viewshift.model.paper.generation import Generated, ObjectGenerator
-from viewshift.pipeline.vocabulary import CLASS_COUNT, IS_STUFF
 
 CLASS_SIZE, MASK_SIDE = 32, 16
 FIRST_SIZE = 0.2

@@ -4,21 +4,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from viewshift.core.geometry.raster import Canvas
+from viewshift.core.geometry.warp import fill_nearest
+from viewshift.core.labels.vocabulary import IS_STUFF
 from viewshift.model.base import LayoutModel, Losses
 from viewshift.model.batch import Query, Target
+from viewshift.model.blocks.layers import layout_loss, resize_ids
+from viewshift.model.blocks.objects import ObjectSet, masks_of
+from viewshift.model.blocks.pixels import SIDE
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import layout_loss, resize_ids
 from viewshift.model.lifted.completion import Completer
 from viewshift.model.lifted.depth import DepthNet, depth_loss, to_depth
 from viewshift.model.lifted.invention import Inventor
 from viewshift.model.lifted.partial import PartialViews, with_staples
-from viewshift.model.lifted.pixels import SIDE
 from viewshift.model.lifted.scene import Scene
 from viewshift.model.lifted.surface import Surface
-from viewshift.model.objects import ObjectSet, masks_of
-from viewshift.pipeline.raster import Canvas
-from viewshift.pipeline.vocabulary import IS_STUFF
-from viewshift.pipeline.warp import fill_nearest
 
 GIVEN_DEPTH_SHARE = 0.6
 CUT_OUT_SHARE = 0.15

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from viewshift.model.objects import MAX_OBJECTS
-from viewshift.pipeline.raster import Canvas
-from viewshift.pipeline.vocabulary import IDS, IS_STUFF, UNKNOWN
-from viewshift.pipeline.warp import fill_nearest
+from viewshift.core.geometry.raster import Canvas
+from viewshift.core.geometry.warp import fill_nearest
+from viewshift.core.labels.vocabulary import IDS, IS_STUFF, UNKNOWN
+from viewshift.model.blocks.objects import MAX_OBJECTS
 
 STAPLES = tuple(IDS[name] for name in ("wall", "floor", "ceiling", "sky"))
 """These may come into view although the source shows none."""

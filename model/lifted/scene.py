@@ -12,20 +12,20 @@ import cv2
 import numpy as np
 import torch
 
+from viewshift.core.geometry import pinhole
+from viewshift.core.geometry.pinhole import Intrinsics, Pose
+from viewshift.core.geometry.raster import Canvas
+from viewshift.core.geometry.warp import fill_nearest
+from viewshift.core.io.images import stretch_nearest
+from viewshift.core.labels.regions import split_objects
+from viewshift.core.labels.vocabulary import UNKNOWN
+from viewshift.model.blocks.pixels import SIDE
 from viewshift.model.lifted import filling
 from viewshift.model.lifted.completion import Completer
 from viewshift.model.lifted.depth import DepthNet, to_depth
 from viewshift.model.lifted.invention import Inventor
 from viewshift.model.lifted.partial import with_staples
-from viewshift.model.lifted.pixels import SIDE
 from viewshift.model.lifted.surface import Surface
-from viewshift.pipeline import geometry
-from viewshift.pipeline.geometry import Intrinsics, Pose
-from viewshift.pipeline.images import stretch_nearest
-from viewshift.pipeline.raster import Canvas
-from viewshift.pipeline.regions import split_objects
-from viewshift.pipeline.vocabulary import UNKNOWN
-from viewshift.pipeline.warp import fill_nearest
 
 GIVEN_DEPTH_SIDE = 128
 MAX_INVENTED_SIDE = 2048
@@ -191,15 +191,15 @@ class Scene:
         # returns finds the source's layout, whatever was invented on the way.
         rows, columns = np.nonzero(invented & (known.ids >= 0))
         uv = (np.column_stack([columns, rows]) + 0.5) / size[::-1]
-        uvz = self._in_source(geometry.rays(uv, lens) * canvas.depth[rows, columns, None], pose)
-        framed = geometry.in_frame(uvz)
+        uvz = self._in_source(pinhole.rays(uv, lens) * canvas.depth[rows, columns, None], pose)
+        framed = pinhole.in_frame(uvz)
         invented[rows[framed], columns[framed]] = False
         return Canvas(
             np.where(invented, canvas.ids, known.ids), np.where(invented, canvas.depth, known.depth)
         ), invented
 
     def _in_source(self, points: np.ndarray, pose: Pose) -> np.ndarray:
-        return geometry.project(geometry.transform(points, geometry.invert(pose)), self.intrinsics)
+        return pinhole.project(pinhole.transform(points, pinhole.invert(pose)), self.intrinsics)
 
     def _fill_along(self, cameras: list[tuple[Pose, Intrinsics]]) -> None:
         """Fill every camera's holes, the large ones first: they cover most of the small ones."""
@@ -233,7 +233,7 @@ class Scene:
         cells = cv2.resize(hole.astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA) > 0
         cells = cv2.dilate(cells.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
         self.invented.append(Surface.lift(filled.instances, filled.depth, lens, pose, cells))
-        uvz = self._in_source(geometry.unproject(filled.depth, lens), pose)
+        uvz = self._in_source(pinhole.unproject(filled.depth, lens), pose)
         outside = np.abs(uvz[..., :2] - 0.5).max(axis=2) > 0.5 + (
             0 if self.seed else CAUTIOUS_MARGIN
         )
@@ -247,7 +247,7 @@ class Scene:
 
     def _forget_the_farthest(self, pose: Pose) -> None:
         """Only a very long path gets here; it is what bounds memory."""
-        camera = geometry.invert(pose)[:3, 3]
+        camera = pinhole.invert(pose)[:3, 3]
         distances = [
             np.linalg.norm(s.corners[:, 0] - camera, axis=1).min(initial=np.inf)
             for s in self.invented

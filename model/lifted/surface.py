@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from viewshift.pipeline import raster
-from viewshift.pipeline.geometry import Intrinsics, Pose, invert, rays, transform
-from viewshift.pipeline.images import stretch_nearest
+from viewshift.core.geometry import raster
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, rays, transform
+from viewshift.core.io.images import stretch_nearest
 
 # Neighbouring cells are one surface if their disparities differ by less than this share of the
 # median. A floor seen at a grazing angle needs the larger one.

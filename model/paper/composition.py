@@ -6,8 +6,8 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
+from viewshift.model.blocks.layers import ClassEmbedding, conv, resize, zeroed
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import ClassEmbedding, conv, resize, zeroed
 from viewshift.model.paper.order import OrderNet
 
 CLASS_SIZE, FIRST_SIDE = 7, 8

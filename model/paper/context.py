@@ -6,8 +6,8 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from viewshift.model.blocks.layers import CAMERA_CODE_SIZE, ClassEmbedding, mlp, resize
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import CAMERA_CODE_SIZE, ClassEmbedding, mlp, resize
 
 CLASS_SIZE, SHAPE_SIDE = 32, 8
 

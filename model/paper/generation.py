@@ -7,9 +7,9 @@ from jaxtyping import Bool, Float
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from viewshift.model.blocks.layers import activation, mlp, resize, zeroed
+from viewshift.model.blocks.objects import boxes_of, crop, paste
 from viewshift.model.config import LossWeights
-from viewshift.model.layers import activation, mlp, resize, zeroed
-from viewshift.model.objects import boxes_of, crop, paste
 
 SEED_SIDE, SEED_CHANNELS = 8, 8
 BOX_STEP = 0.2

@@ -4,9 +4,9 @@ from torch import Tensor, nn
 
 from viewshift.model.base import LayoutModel, Losses, SoftLayout
 from viewshift.model.batch import Query, Target
+from viewshift.model.blocks.layers import camera_code, layout_loss, resize_ids
+from viewshift.model.blocks.objects import ObjectSet, boxes_of, crop, masks_of
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import camera_code, layout_loss, resize_ids
-from viewshift.model.objects import ObjectSet, boxes_of, crop, masks_of
 from viewshift.model.paper.composition import Composer
 from viewshift.model.paper.context import ObjectContext
 from viewshift.model.paper.generation import Generated, ObjectGenerator

@@ -4,7 +4,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
-from viewshift.model.layers import ClassEmbedding, activation, mlp, resize
+from viewshift.model.blocks.layers import ClassEmbedding, activation, mlp, resize
 
 SIDE, CLASS_SIZE = 32, 4
 MIN_OVERLAP = 0.2

@@ -1,1 +1,1 @@
-"""The trainer and its data."""
+"""What layout models and OrderNet are trained on."""

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import mirrored_lens
+from viewshift.core.training.stream import Share, stream_rows
 from viewshift.model.training.roughen import roughened
-from viewshift.model.training.stream import Share, stream_rows
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import mirrored_lens
 from viewshift.pipeline.pairs.shards import Pair, count_pairs, read_rows
 
 

@@ -7,21 +7,21 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from viewshift.core.io.weights import read_weights
+from viewshift.core.labels import scores
+from viewshift.core.runtime.parallel import RunConfig
+from viewshift.core.training.lesson import Lesson
+from viewshift.core.training.stream import Share
+from viewshift.core.training.trainer import Outputs, Trainer
 from viewshift.model.base import LayoutModel, SoftLayout
 from viewshift.model.batch import make_query, make_target
+from viewshift.model.blocks.discriminator import Discriminator
 from viewshift.model.building import build_model
 from viewshift.model.checkpoint import save_model, start_from
 from viewshift.model.config import ModelConfig, TrainConfig
-from viewshift.model.discriminator import Discriminator
 from viewshift.model.paper.order import OrderNet
 from viewshift.model.training.data import batched, require_pairs, spread_pairs, stream_batches
-from viewshift.model.training.lesson import Lesson
-from viewshift.model.training.stream import Share
-from viewshift.model.training.trainer import Outputs, Trainer
-from viewshift.model.weight_files import read_weights
-from viewshift.pipeline import scores
 from viewshift.pipeline.pairs.shards import Pair
-from viewshift.pipeline.parallel import RunConfig
 
 
 class LayoutLesson(Lesson[list[Pair]]):

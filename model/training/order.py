@@ -7,14 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from viewshift.core.runtime.device import best_device
+from viewshift.core.runtime.progress import progress
+from viewshift.core.training.stream import Share
+from viewshift.model.blocks.layers import resize
 from viewshift.model.config import OrderConfig
-from viewshift.model.layers import resize
 from viewshift.model.paper.order import SIDE, OrderNet
 from viewshift.model.training.data import batched, spread_pairs, stream_batches
-from viewshift.model.training.stream import Share
-from viewshift.pipeline.device import best_device
 from viewshift.pipeline.pairs.shards import Pair
-from viewshift.pipeline.progress import progress
 
 PAIRS_PER_STEP, LABELS_PER_PAIR, VALIDATION_PAIRS = 16, 6, 200
 

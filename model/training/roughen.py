@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from viewshift.core.labels.vocabulary import CLASS_COUNT, IDS, IS_STUFF, UNKNOWN
 from viewshift.pipeline.pairs.shards import Pair
-from viewshift.pipeline.vocabulary import CLASS_COUNT, IDS, IS_STUFF, UNKNOWN
 
 OTHER_CLASS_SHARE, UNKNOWN_SHARE = 0.15, 0.05
 _THINGS = np.flatnonzero(~IS_STUFF)

@@ -5,6 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from viewshift.core.geometry.pinhole import (
+    in_frame,
+    reproject,
+    sample_nearest,
+)
+from viewshift.core.io.images import stretch_nearest
 from viewshift.pipeline.annotation.matching import MIN_MATCHES, Parallax
 from viewshift.pipeline.annotation.parallax import (
     camera_centres,
@@ -12,12 +18,6 @@ from viewshift.pipeline.annotation.parallax import (
     typical_inverse_depth,
 )
 from viewshift.pipeline.annotation.tables import DepthView
-from viewshift.pipeline.geometry import (
-    in_frame,
-    reproject,
-    sample_nearest,
-)
-from viewshift.pipeline.images import stretch_nearest
 from viewshift.pipeline.sources.clip import Camera
 
 NETWORK_NOISE = 0.08

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from skimage.measure import label
 
+from viewshift.core.labels.regions import split_objects
 from viewshift.pipeline.annotation.config import CleanConfig
 from viewshift.pipeline.annotation.fusion import fuse, fusion_group
 from viewshift.pipeline.annotation.tables import UNFUSED, DepthView, Objects
-from viewshift.pipeline.regions import split_objects
 
 
 def remove_specks(labels: np.ndarray, min_area: float) -> np.ndarray:

@@ -6,12 +6,12 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from viewshift.core.geometry.pinhole import relative_pose, turn_degrees
 from viewshift.pipeline.annotation import alignment
 from viewshift.pipeline.annotation.matching import flow_image
 from viewshift.pipeline.annotation.parallax import camera_centres
 from viewshift.pipeline.annotation.shots import number_shots, thumbnail
 from viewshift.pipeline.annotation.tables import DepthView
-from viewshift.pipeline.geometry import relative_pose, turn_degrees
 from viewshift.pipeline.sources.clip import Clip
 
 BATCH = 4

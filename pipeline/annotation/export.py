@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from viewshift.pipeline import png
+from viewshift.core.io import png
+from viewshift.core.io.images import stretch_nearest
+from viewshift.core.labels.regions import describe_objects
+from viewshift.core.labels.vocabulary import IS_STUFF
 from viewshift.pipeline.annotation.tables import DepthView, Objects
-from viewshift.pipeline.images import stretch_nearest
-from viewshift.pipeline.regions import describe_objects
 from viewshift.pipeline.sources.clip import Clip
-from viewshift.pipeline.vocabulary import IS_STUFF
 
 Record = dict[str, Any]
 

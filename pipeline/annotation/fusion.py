@@ -11,9 +11,9 @@ import numpy as np
 from numba import njit
 from numpy.linalg import norm
 
+from viewshift.core.geometry.pinhole import pixel_motion
+from viewshift.core.labels.vocabulary import CLASS_COUNT, UNKNOWN
 from viewshift.pipeline.annotation.tables import DepthView
-from viewshift.pipeline.geometry import pixel_motion
-from viewshift.pipeline.vocabulary import CLASS_COUNT, UNKNOWN
 
 VOTERS_EACH_SIDE = 6
 DEPTH_TOLERANCE = 0.5

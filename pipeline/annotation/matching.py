@@ -8,8 +8,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from viewshift.pipeline.geometry import Intrinsics, Pose, rays
-from viewshift.pipeline.images import stretch_smooth
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, rays
+from viewshift.core.io.images import stretch_smooth
 
 FLOW_WIDTH, CELL, WINDOW, LEVELS = 256, 12, 16, 2
 ROUND_TRIP_PIXELS, MIN_TEXTURE = 0.7, 1e-5

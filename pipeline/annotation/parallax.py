@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from viewshift.pipeline import geometry
+from viewshift.core.geometry import pinhole
+from viewshift.core.geometry.pinhole import invert, relative_pose, turn_degrees
 from viewshift.pipeline.annotation.matching import (
     MIN_MATCHES,
     Matches,
@@ -13,7 +14,6 @@ from viewshift.pipeline.annotation.matching import (
     find_corners,
     match,
 )
-from viewshift.pipeline.geometry import invert, relative_pose, turn_degrees
 from viewshift.pipeline.sources.clip import Camera
 
 PARTNER_FRAMES, PARTNER_DEGREES = 12, 30
@@ -53,10 +53,10 @@ def gather_parallax(cameras: Sequence[Camera], greys: Sequence[np.ndarray]) -> l
 def _moved(parallax: Parallax, source: Camera, target: Camera, zoom: float) -> Parallax:
     sure = parallax.inverse_depth > parallax.noise
     inverse_depth, lens = parallax.inverse_depth[sure], np.array([zoom, zoom, 1, 1])
-    points = geometry.rays(parallax.uv[sure], source.intrinsics * lens) / inverse_depth[:, None]
+    points = pinhole.rays(parallax.uv[sure], source.intrinsics * lens) / inverse_depth[:, None]
     pose = relative_pose(source.camera_from_world, target.camera_from_world)
-    uvz = geometry.project(geometry.transform(points, pose), target.intrinsics * lens)
-    inside = geometry.in_frame(uvz)
+    uvz = pinhole.project(pinhole.transform(points, pose), target.intrinsics * lens)
+    inside = pinhole.in_frame(uvz)
     z = uvz[inside, 2]
     return Parallax(
         uvz[inside, :2], 1 / z, parallax.noise[sure][inside] / (inverse_depth[inside] * z) ** 2

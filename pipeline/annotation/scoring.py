@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from viewshift.pipeline import scores
+from viewshift.core.labels import scores
+from viewshift.core.labels.vocabulary import IS_STUFF
 from viewshift.pipeline.annotation.config import TrackConfig
 from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.annotation.tracking import track_clip
 from viewshift.pipeline.pairs.occlusion import edge_steps, occlusion_order
 from viewshift.pipeline.sources.clip import Frame
-from viewshift.pipeline.vocabulary import IS_STUFF
 
 MATCH_IOU = 0.5
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from viewshift.pipeline.images import stretch_smooth
+from viewshift.core.io.images import stretch_smooth
 
 THUMBNAIL = (12, 16)
 MIN_CHANGE, JUMP, NEIGHBOURS = 12.0, 1.8, 3

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from viewshift.pipeline import png
-from viewshift.pipeline.geometry import Pose, in_frame, relative_pose, reproject, sample_nearest
-from viewshift.pipeline.regions import describe_objects
+from viewshift.core.geometry.pinhole import Pose, in_frame, relative_pose, reproject, sample_nearest
+from viewshift.core.io import png
+from viewshift.core.labels.regions import describe_objects
 from viewshift.pipeline.sources.clip import Camera
 
 UNFUSED = -1

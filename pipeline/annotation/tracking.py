@@ -13,10 +13,8 @@ import numpy as np
 from filterpy.kalman import KalmanFilter
 from scipy.optimize import linear_sum_assignment
 
-from viewshift.pipeline.annotation.config import TrackConfig
-from viewshift.pipeline.annotation.tables import DepthView, Objects
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import (
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import (
     in_frame,
     invert,
     project,
@@ -24,8 +22,10 @@ from viewshift.pipeline.geometry import (
     sample_nearest,
     transform,
 )
-from viewshift.pipeline.regions import describe_objects
-from viewshift.pipeline.vocabulary import IS_STUFF
+from viewshift.core.labels.regions import describe_objects
+from viewshift.core.labels.vocabulary import IS_STUFF
+from viewshift.pipeline.annotation.config import TrackConfig
+from viewshift.pipeline.annotation.tables import DepthView, Objects
 
 POINTS_PER_TRACK = 96
 HIDDEN_BEYOND = 1.3

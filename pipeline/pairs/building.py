@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.pipeline import png
+from viewshift.core.errors import InputError
+from viewshift.core.io import png
+from viewshift.core.io.digest import digest
+from viewshift.core.labels.regions import describe_objects
 from viewshift.pipeline.annotation.tables import UNFUSED, DepthView, Objects
-from viewshift.pipeline.digest import digest
-from viewshift.pipeline.errors import InputError
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.occlusion import occlusion_order
-from viewshift.pipeline.regions import describe_objects
 
 OVERLAP_GRID, OVERLAP_DEPTH_TOLERANCE = 32, 0.3
 

@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from viewshift.pipeline import png
-from viewshift.pipeline.bundles import write_table
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import Intrinsics, Pose
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import Intrinsics, Pose
+from viewshift.core.io import png
+from viewshift.core.io.bundles import shard_paths, write_table
 
 FORMAT_VERSION = 1
 SPLITS = ("train", "val", "test")
@@ -120,10 +120,6 @@ def open_shard(path: Path) -> pq.ParquetFile:
             f"{path} has shard format {version}; this release reads format {FORMAT_VERSION}"
         )
     return shard
-
-
-def shard_paths(split_folder: Path) -> list[Path]:
-    return sorted(path for path in split_folder.glob("*.parquet") if path.name[0] != "_")
 
 
 def count_pairs(split_folder: Path) -> int:

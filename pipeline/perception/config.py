@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from viewshift.pipeline.settings import Settings
+from viewshift.core.settings import Settings
 
 Task = Literal["labels", "depth"]
 

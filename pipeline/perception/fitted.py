@@ -9,11 +9,11 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
-from viewshift.pipeline.errors import InputError
+from viewshift.core.errors import InputError
+from viewshift.core.settings import Settings
 from viewshift.pipeline.perception.architectures import DinoFeatures, MidasNet, PyramidHead, pspnet
 from viewshift.pipeline.perception.config import Task
 from viewshift.pipeline.perception.network import Network
-from viewshift.pipeline.settings import Settings
 
 DESCRIPTION_FILE, WEIGHTS_FILE = "viewshift.json", "model.safetensors"
 

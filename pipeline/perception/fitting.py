@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from viewshift.pipeline.device import best_device, mixed_precision
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.images import read_frame, stretch_nearest, stretch_smooth
+from viewshift.core.errors import InputError
+from viewshift.core.io.images import read_frame, stretch_nearest, stretch_smooth
+from viewshift.core.labels.vocabulary import CLASS_COUNT, UNKNOWN
+from viewshift.core.runtime.device import best_device, mixed_precision
+from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.perception import losses
 from viewshift.pipeline.perception.config import NetworkPlan
 from viewshift.pipeline.perception.fitted import Description, FittedNetwork, is_dino
 from viewshift.pipeline.perception.stills import Still
-from viewshift.pipeline.progress import progress
-from viewshift.pipeline.vocabulary import CLASS_COUNT, UNKNOWN
 
 BATCH = 8
 TRUTH_SIDE = {"labels": 192, "depth": 64}

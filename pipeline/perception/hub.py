@@ -10,10 +10,10 @@ import transformers
 from huggingface_hub import hf_hub_download, snapshot_download
 from torch import Tensor
 
-from viewshift.pipeline.errors import InputError
+from viewshift.core.errors import InputError
+from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.pipeline.perception.config import Task
 from viewshift.pipeline.perception.network import Network
-from viewshift.pipeline.vocabulary import CLASS_COUNT
 
 ADE_CHANNELS = CLASS_COUNT - 1
 SMP_PREPROCESSING = "albumentations_config.json"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from viewshift.pipeline.device import best_device
+from viewshift.core.runtime.device import best_device
 from viewshift.pipeline.perception.config import Task
 from viewshift.pipeline.perception.fitted import DESCRIPTION_FILE, FittedNetwork
 from viewshift.pipeline.perception.network import Network

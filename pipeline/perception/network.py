@@ -10,8 +10,8 @@ from jaxtyping import Float, UInt8
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from viewshift.pipeline.device import has_fast_bfloat16, mixed_precision
-from viewshift.pipeline.images import stretch_smooth
+from viewshift.core.io.images import stretch_smooth
+from viewshift.core.runtime.device import has_fast_bfloat16, mixed_precision
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 

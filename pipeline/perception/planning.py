@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from viewshift.pipeline.digest import digest_files, digest_folder
-from viewshift.pipeline.errors import InputError
+from viewshift.core.errors import InputError
+from viewshift.core.io.digest import digest_files, digest_folder
 from viewshift.pipeline.perception import config as names
 from viewshift.pipeline.perception.config import NetworkConfig, NetworkPlan, Task
 from viewshift.pipeline.perception.stills import find_stills

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.pipeline import scores
-from viewshift.pipeline.images import read_frame
+from viewshift.core.io.images import read_frame
+from viewshift.core.labels import scores
+from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.perception.config import NetworkPlan, Task
 from viewshift.pipeline.perception.fitting import fit
 from viewshift.pipeline.perception.loading import load_network
 from viewshift.pipeline.perception.network import Network
 from viewshift.pipeline.perception.stills import Still, find_stills
-from viewshift.pipeline.progress import progress
 
 
 def prepare_network(plan: NetworkPlan, location: str, folder: Path) -> dict[str, Any]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.images import files_by_stem, read_depth, read_labels
+from viewshift.core.errors import InputError
+from viewshift.core.io.images import files_by_stem, read_depth, read_labels
 from viewshift.pipeline.perception.config import Task
 
 HELD_OUT_ONE_IN = 10

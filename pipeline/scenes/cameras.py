@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from viewshift.pipeline.geometry import Intrinsics, Pose, invert, make_pose
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, make_pose
 from viewshift.pipeline.scenes.rendering import look
 from viewshift.pipeline.scenes.world import World
 

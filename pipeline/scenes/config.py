@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from viewshift.pipeline.settings import Settings
+from viewshift.core.settings import Settings
 
 
 class ScenesConfig(Settings):

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from viewshift.core.geometry.pinhole import Intrinsics, Pose
 from viewshift.pipeline.annotation.tables import DepthView, Objects
-from viewshift.pipeline.geometry import Intrinsics, Pose
 from viewshift.pipeline.pairs.building import AnnotatedFrame, overlap, pair_row
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import write_shard

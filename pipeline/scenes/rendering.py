@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from viewshift.pipeline import raster
-from viewshift.pipeline.geometry import Intrinsics, Pose, invert, transform, unproject
+from viewshift.core.geometry import raster
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, transform, unproject
+from viewshift.core.labels.vocabulary import IDS
 from viewshift.pipeline.scenes.materials import PATTERN_SIDE, pattern_bank
 from viewshift.pipeline.scenes.world import World
-from viewshift.pipeline.vocabulary import IDS
 
 SKY_METRES = 60.0
 SUN = np.array([0.45, 0.55, 0.7], dtype=np.float32)

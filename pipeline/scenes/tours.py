@@ -6,15 +6,15 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from viewshift.pipeline import png
-from viewshift.pipeline.geometry import invert, make_pose
+from viewshift.core.geometry.pinhole import invert, make_pose
+from viewshift.core.io import png
+from viewshift.core.labels.vocabulary import IS_STUFF, NAMES
 from viewshift.pipeline.scenes.cameras import pick_lens, pick_walk
 from viewshift.pipeline.scenes.config import ScenesConfig
 from viewshift.pipeline.scenes.rendering import Shader, View, look
 from viewshift.pipeline.scenes.rooms import build_home
 from viewshift.pipeline.scenes.street import build_street
 from viewshift.pipeline.scenes.world import World
-from viewshift.pipeline.vocabulary import IS_STUFF, NAMES
 
 STILLS_PER_WORLD = 5
 # Each use of the generator has its own random stream, so no two ever share a property.

@@ -12,9 +12,9 @@ from functools import cache
 import numpy as np
 from scipy.spatial import ConvexHull
 
-from viewshift.pipeline.geometry import Pose, invert, make_pose, transform
+from viewshift.core.geometry.pinhole import Pose, invert, make_pose, transform
+from viewshift.core.labels.vocabulary import IDS, IS_STUFF
 from viewshift.pipeline.scenes.materials import Material, pick_material
-from viewshift.pipeline.vocabulary import IDS, IS_STUFF
 
 Span = tuple[float, float]
 Triple = tuple[float, float, float]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.pipeline.images import files_by_stem, name_order
+from viewshift.core.io.images import files_by_stem, name_order
 from viewshift.pipeline.sources.clip import Clip, Frame, Listings
 from viewshift.pipeline.sources.pictures import Picture
 from viewshift.pipeline.sources.videos import list_packets

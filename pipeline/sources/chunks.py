@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from viewshift.pipeline.errors import InputError
+from viewshift.core.errors import InputError
 from viewshift.pipeline.sources.clip import Clip, Frame, checked_intrinsics, checked_pose
 from viewshift.pipeline.sources.pictures import Picture
 from viewshift.pipeline.sources.realestate import video_name

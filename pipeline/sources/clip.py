@@ -9,9 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from viewshift.pipeline import images
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import Intrinsics, Pose, make_pose
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, make_pose
+from viewshift.core.io import images
 from viewshift.pipeline.sources.pictures import Picture, read_pictures
 
 TRUTH_KINDS = ("labels", "depth", "instances")

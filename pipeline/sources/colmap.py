@@ -9,12 +9,12 @@ from typing import BinaryIO
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import Intrinsics, make_pose
-from viewshift.pipeline.images import name_order
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import Intrinsics, make_pose
+from viewshift.core.io.images import name_order
+from viewshift.core.io.text import read_text
 from viewshift.pipeline.sources.clip import Clip, Frame, Listings, checked_intrinsics, checked_pose
 from viewshift.pipeline.sources.pictures import Picture
-from viewshift.pipeline.text import read_text
 
 FILE_NAMES = ("images.bin", "images.txt")
 # Each pinhole model's number in binary files, and its count of parameters.

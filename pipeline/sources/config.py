@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from viewshift.pipeline.settings import Settings
+from viewshift.core.settings import Settings
 
 GENERATED = "rooms"
 

@@ -10,8 +10,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.images import FRAME_SUFFIXES
+from viewshift.core.errors import InputError
+from viewshift.core.io.images import FRAME_SUFFIXES
 from viewshift.pipeline.sources import bare, chunks, colmap, nerfstudio, realestate
 from viewshift.pipeline.sources.clip import TRUTH_KINDS, Clip
 from viewshift.pipeline.sources.videos import VIDEO_SUFFIXES

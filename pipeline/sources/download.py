@@ -5,8 +5,8 @@ from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.progress import progress
+from viewshift.core.errors import InputError
+from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.sources.realestate import read_url, video_name
 from viewshift.pipeline.sources.videos import VIDEO_SUFFIXES
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.pipeline.digest import digest, digest_files
-from viewshift.pipeline.errors import InputError
+from viewshift.core.errors import InputError
+from viewshift.core.io.digest import digest, digest_files
 from viewshift.pipeline.sources import chunks
 from viewshift.pipeline.sources.clip import Clip, Frame
 from viewshift.pipeline.sources.config import DataConfig

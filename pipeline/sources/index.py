@@ -9,10 +9,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from viewshift.pipeline.digest import digest
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.parallel import RunConfig, map_jobs
-from viewshift.pipeline.progress import progress
+from viewshift.core.errors import InputError
+from viewshift.core.io.digest import digest
+from viewshift.core.runtime.parallel import RunConfig, map_jobs
+from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.discovery import Location, discover
 from viewshift.pipeline.sources.entries import NAMES_SHOWN, Entry, examine

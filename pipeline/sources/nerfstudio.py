@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import Intrinsics, Pose, invert
-from viewshift.pipeline.images import image_size, name_order
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert
+from viewshift.core.io.images import image_size, name_order
+from viewshift.core.io.text import read_text
 from viewshift.pipeline.sources.clip import (
     Clip,
     Frame,
@@ -19,7 +20,6 @@ from viewshift.pipeline.sources.clip import (
     checked_pose,
 )
 from viewshift.pipeline.sources.pictures import Picture
-from viewshift.pipeline.text import read_text
 
 FILE_NAME = "transforms.json"
 _OPENGL_FROM_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])

@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.text import read_text
+from viewshift.core.errors import InputError
+from viewshift.core.io.text import read_text
 
 PairList = dict[str, list[tuple[int, int]]]
 """Each clip's (source row, target row); empty for a clip that the list leaves null."""

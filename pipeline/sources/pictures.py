@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageOps
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.images import open_image
+from viewshift.core.errors import InputError
+from viewshift.core.io.images import open_image
 from viewshift.pipeline.sources.videos import Packet, decode
 
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.pipeline.digest import digest
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.images import files_by_stem
+from viewshift.core.errors import InputError
+from viewshift.core.io.digest import digest
+from viewshift.core.io.images import files_by_stem
+from viewshift.core.io.text import read_text
 from viewshift.pipeline.sources.clip import (
     TRUTH_KINDS,
     Camera,
@@ -18,7 +19,6 @@ from viewshift.pipeline.sources.clip import (
 )
 from viewshift.pipeline.sources.pictures import Picture
 from viewshift.pipeline.sources.videos import Packet, list_packets, match_times
-from viewshift.pipeline.text import read_text
 
 COLUMNS, HEAD_CHARACTERS = 19, 2000
 CUT_SLACK_FRAMES = 2

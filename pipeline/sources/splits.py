@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
-from viewshift.pipeline.digest import digest
-from viewshift.pipeline.errors import InputError
+from viewshift.core.errors import InputError
+from viewshift.core.io.digest import digest
 from viewshift.pipeline.sources.config import DataConfig
 
 _STRICTEST_FIRST = ("test", "val", "train")

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
-from viewshift.pipeline.digest import digest
+from viewshift.core.io.digest import digest
 from viewshift.pipeline.sources.clip import TRUTH_KINDS
 from viewshift.pipeline.sources.discovery import Location
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from viewshift.pipeline.errors import InputError
+from viewshift.core.errors import InputError
 
 VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi")
 REORDERING_SECONDS = 1

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from footage import save
 
+from viewshift.core.errors import InputError
 from viewshift.model.config import JudgeConfig
 from viewshift.model.evaluation.judge import spoil, train_judge
 from viewshift.model.evaluation.methods import PLAIN, Method, folder_method
 from viewshift.model.evaluation.metrics import Moments, frechet_distance
 from viewshift.model.evaluation.ranking import check_claims
 from viewshift.model.evaluation.scoring import Scoreboard
-from viewshift.pipeline.errors import InputError
 from viewshift.pipeline.pairs.shards import read_pairs
 
 

@@ -1,9 +1,9 @@
 import pytest
 import torch
 
+from viewshift.model.blocks.layers import layout_loss
+from viewshift.model.blocks.objects import ObjectSet, boxes_of, crop, paste
 from viewshift.model.config import ModelConfig
-from viewshift.model.layers import layout_loss
-from viewshift.model.objects import ObjectSet, boxes_of, crop, paste
 from viewshift.model.paper.composition import occlude
 from viewshift.model.paper.context import ObjectContext
 from viewshift.model.paper.order import OrderNet

@@ -11,18 +11,18 @@ import torch
 from footage import run_stages, write_params
 from safetensors.torch import save_file
 
+from viewshift.apps.pictures.spade import Spade
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.warp import warp_layout
+from viewshift.core.training import stream, trainer
 from viewshift.model.batch import make_query
 from viewshift.model.building import build_model
 from viewshift.model.checkpoint import load_model, save_model
 from viewshift.model.config import BUILT_IN, ModelConfig, OrderConfig, TrainConfig
-from viewshift.model.images.spade import Spade
-from viewshift.model.training import stream, trainer
 from viewshift.model.training.data import mirrored, spread_pairs
 from viewshift.model.training.layouts import LayoutLesson, train_layout_model
 from viewshift.model.training.order import train_order_net
 from viewshift.model.training.roughen import roughened
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.warp import warp_layout
 
 ABLATIONS = [
     {"camera_in_attention": False, "order_net": False},

@@ -3,7 +3,10 @@ import pytest
 from footage import LENS, flat_view, room, shifted, texture
 
 from viewshift import move
-from viewshift.pipeline import scores
+from viewshift.core.geometry.pinhole import make_pose, project, rays, transform
+from viewshift.core.labels import scores
+from viewshift.core.labels.regions import split_objects
+from viewshift.core.labels.vocabulary import IDS
 from viewshift.pipeline.annotation import alignment, fusion, tables
 from viewshift.pipeline.annotation.cleanup import clean_clip, remove_specks
 from viewshift.pipeline.annotation.config import CleanConfig, TrackConfig
@@ -11,15 +14,12 @@ from viewshift.pipeline.annotation.matching import Matches, best_zoom, flow_imag
 from viewshift.pipeline.annotation.scoring import identity_counts
 from viewshift.pipeline.annotation.tables import Objects
 from viewshift.pipeline.annotation.tracking import box_iou, track_clip
-from viewshift.pipeline.geometry import make_pose, project, rays, transform
 from viewshift.pipeline.pairs.building import share_voters
 from viewshift.pipeline.pairs.occlusion import occlusion_order
-from viewshift.pipeline.regions import split_objects
 from viewshift.pipeline.scenes.cameras import camera_at, pick_walk
 from viewshift.pipeline.scenes.rendering import Shader, look
 from viewshift.pipeline.scenes.rooms import build_home
 from viewshift.pipeline.sources.clip import Camera
-from viewshift.pipeline.vocabulary import IDS
 
 CHAIR, TABLE, WALL = IDS["chair"], IDS["table"], IDS["wall"]
 

@@ -24,20 +24,20 @@ from footage import (
     write_video_clip,
 )
 
-from viewshift.export import export
-from viewshift.pipeline import geometry
+from viewshift.core.errors import InputError
+from viewshift.core.geometry import pinhole
+from viewshift.core.io.images import read_ids
+from viewshift.core.labels.regions import split_objects
+from viewshift.core.labels.vocabulary import IDS
+from viewshift.outputs.export import export
 from viewshift.pipeline.annotation.config import TrackConfig
 from viewshift.pipeline.annotation.depth import depth_of_clip
 from viewshift.pipeline.annotation.tables import Objects
 from viewshift.pipeline.annotation.tracking import track_clip
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.images import read_ids
-from viewshift.pipeline.regions import split_objects
 from viewshift.pipeline.sources import index
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.index import build_index
 from viewshift.pipeline.sources.pair_lists import read_pair_list
-from viewshift.pipeline.vocabulary import IDS
 
 STILL = [np.eye(4)] * 3
 EVERY_FRAME = DataConfig(max_frame_rate=1000)
@@ -116,7 +116,7 @@ def test_colmap_text_as_people_save_it(tmp_path, as_saved):
 
 def relative_poses(frames):
     poses = np.array(
-        [geometry.relative_pose(frames[0].camera_from_world, f.camera_from_world) for f in frames]
+        [pinhole.relative_pose(frames[0].camera_from_world, f.camera_from_world) for f in frames]
     )
     poses[:, :3, 3] /= np.abs(poses[:, :3, 3]).max()
     return poses

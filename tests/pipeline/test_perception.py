@@ -8,7 +8,7 @@ import transformers
 from footage import save
 from torch import nn
 
-from viewshift.pipeline.errors import InputError
+from viewshift.core.errors import InputError
 from viewshift.pipeline.perception.config import HUB_DEFAULTS, NetworkConfig, NetworkPlan
 from viewshift.pipeline.perception.fitted import Description, FittedNetwork
 from viewshift.pipeline.perception.loading import load_network

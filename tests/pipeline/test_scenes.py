@@ -2,14 +2,14 @@ import json
 
 import numpy as np
 
-from viewshift.pipeline import geometry
+from viewshift.core.geometry import pinhole
+from viewshift.core.geometry.warp import splat
+from viewshift.core.labels.vocabulary import NAMES
 from viewshift.pipeline.pairs.shards import read_pairs
 from viewshift.pipeline.scenes.layout_pairs import write_layout_pairs
 from viewshift.pipeline.scenes.tours import build_world
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.index import build_index
-from viewshift.pipeline.vocabulary import NAMES
-from viewshift.pipeline.warp import splat
 
 
 def test_worlds_hold_many_classes_indoors_and_out():
@@ -26,13 +26,13 @@ def test_the_true_poses_enclose_the_true_pixels(annotated):
         truth = json.loads((tours / "objects" / f"{entry.clip}.json").read_text())
         in_metres = frame.camera_from_world.copy()
         in_metres[:3, 3] /= truth["units_per_metre"]
-        points = geometry.unproject(frame.read_truth("depth", 256), frame.intrinsics)
+        points = pinhole.unproject(frame.read_truth("depth", 256), frame.intrinsics)
         instances = frame.read_truth("instances", 256)
         for thing in truth["objects"]:
             pose = in_metres @ np.vstack([thing["clip_from_object"], [0, 0, 0, 1]])
             own = points[(instances == thing["instance"]) & (points[..., 2] < 10)]
             assert (
-                np.abs(geometry.transform(own, geometry.invert(pose)))
+                np.abs(pinhole.transform(own, pinhole.invert(pose)))
                 < np.array(thing["size"]) / 2 + 0.06
             ).all()
             checked += len(own) > 0

@@ -7,14 +7,15 @@ import pyarrow.parquet as pq
 import pytest
 from footage import flat_view, run_stages, write_params
 
-from viewshift.pipeline import png, scores
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.warp import warp_layout
+from viewshift.core.io import png
+from viewshift.core.io.digest import digest_folder
+from viewshift.core.labels import scores
+from viewshift.core.labels.regions import describe_objects, split_objects
 from viewshift.pipeline.annotation.tables import Objects
-from viewshift.pipeline.digest import digest_folder
-from viewshift.pipeline.errors import InputError
 from viewshift.pipeline.pairs import shards
 from viewshift.pipeline.pairs.building import AnnotatedFrame, pair_row
-from viewshift.pipeline.regions import describe_objects, split_objects
-from viewshift.pipeline.warp import warp_layout
 from viewshift.stages import track
 
 ANNOTATE = "index segmenter depth_net segment depth clean track pairs"
@@ -79,7 +80,7 @@ def test_a_shard_carries_its_version_and_a_later_one_is_refused(annotated, tmp_p
 def test_the_same_seed_gives_the_same_shards_with_any_number_of_workers(
     annotated, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("viewshift.pipeline.parallel.MIN_JOBS_PER_WORKER", 1)
+    monkeypatch.setattr("viewshift.core.runtime.parallel.MIN_JOBS_PER_WORKER", 1)
     shutil.copy(annotated / "params.yaml", tmp_path)
     run_stages(tmp_path, "scenes " + ANNOTATE)
     assert digest_folder(tmp_path / "data/pairs") == digest_folder(annotated / "data/pairs")

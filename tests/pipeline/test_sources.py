@@ -15,9 +15,9 @@ from footage import (
     write_video_clip,
 )
 
-from viewshift.pipeline import geometry
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.images import read_labels
+from viewshift.core.errors import InputError
+from viewshift.core.geometry import pinhole
+from viewshift.core.io.images import read_labels
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.index import build_index
 from viewshift.pipeline.sources.realestate import read_cameras
@@ -42,11 +42,9 @@ def only_clip(folder, **settings):
 def test_a_camera_that_moves_right_sees_content_move_left(tmp_path, form):
     FORMS[form](tmp_path, [np.eye(4), shifted(x=-0.5)])
     source, target = only_clip(tmp_path)[1].frames
-    pose = geometry.relative_pose(source.camera_from_world, target.camera_from_world)
-    landed = geometry.reproject(
-        np.full((128, 128), 2.0), source.intrinsics, target.intrinsics, pose
-    )
-    assert (landed[..., 0] - geometry.pixel_centres(128, 128)[..., 0]) * 128 == pytest.approx(-16)
+    pose = pinhole.relative_pose(source.camera_from_world, target.camera_from_world)
+    landed = pinhole.reproject(np.full((128, 128), 2.0), source.intrinsics, target.intrinsics, pose)
+    assert (landed[..., 0] - pinhole.pixel_centres(128, 128)[..., 0]) * 128 == pytest.approx(-16)
 
 
 @pytest.mark.parametrize("form", FORMS)

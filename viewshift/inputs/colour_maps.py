@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.warp import fill_nearest
+from viewshift.core.labels.vocabulary import PALETTE
 from viewshift.inputs.legend import Colour
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.vocabulary import PALETTE
-from viewshift.pipeline.warp import fill_nearest
 
 # In reverse, so that of two classes with one colour (road and skyscraper) the first wins.
 ADE_COLOURS = {

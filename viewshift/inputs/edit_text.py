@@ -2,9 +2,9 @@
 
 import re
 
-from viewshift.model.edits import Edit
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.settings import validate
+from viewshift.core.errors import InputError
+from viewshift.core.settings import validate
+from viewshift.scene.edits import Edit
 
 
 def parse_edit(text: str) -> Edit:

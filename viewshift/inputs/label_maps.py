@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from PIL import Image
 
+from viewshift.core.errors import InputError
+from viewshift.core.labels import cityscapes
+from viewshift.core.labels.vocabulary import CLASS_COUNT, IDS, PALETTE, UNKNOWN
 from viewshift.inputs.colour_maps import ADE_COLOURS, looks_painted, read_colours
 from viewshift.inputs.legend import Legend
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.topview import cityscapes
-from viewshift.pipeline.vocabulary import CLASS_COUNT, IDS, PALETTE, UNKNOWN
 
 Kind = Literal["auto", "ids", "colours", "cityscapes", "photo"]
 IGNORE = 255

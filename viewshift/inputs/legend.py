@@ -6,9 +6,9 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.text import read_text
-from viewshift.pipeline.vocabulary import IDS, class_id
+from viewshift.core.errors import InputError
+from viewshift.core.io.text import read_text
+from viewshift.core.labels.vocabulary import IDS, class_id
 
 Colour = tuple[int, ...]
 _HEX = re.compile(r"#[0-9a-f]{6}|(?=.*[a-f])[0-9a-f]{6}|\d{6}", re.IGNORECASE)

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.spatial.transform import Rotation
 
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import Pose, invert, make_pose, relative_pose
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import Pose, invert, make_pose, relative_pose
+from viewshift.core.io.text import read_text
 from viewshift.pipeline.sources import nerfstudio, realestate
-from viewshift.pipeline.text import read_text
 
 MOVES = ("right", "up", "forward", "yaw", "pitch", "roll", "orbit")
 PRESETS = {

@@ -1,33 +1,22 @@
 """One input file, of any kind, as a layout with a lens."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
 
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import Intrinsics
+from viewshift.core.io.images import open_image
 from viewshift.inputs.label_maps import Reading, is_photo, read_label_map
 from viewshift.inputs.photos import exif_focal_length, perceive
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import Intrinsics
-from viewshift.pipeline.images import open_image
 from viewshift.pipeline.perception.config import HUB_DEFAULTS
+from viewshift.scene.source import Source
 
 MAX_SIDE = 4096
 MAX_PHOTO_PIXELS = 80_000_000
 DEFAULT_FX = 0.5
 MIN_FOV, MAX_FOV = 5, 150
-
-
-@dataclass(frozen=True)
-class Source:
-    layout: np.ndarray
-    intrinsics: Intrinsics
-    disparity: np.ndarray | None = None
-    """A photo's inverse depth, up to a scale and a shift."""
-    notes: list[str] = field(default_factory=list)
-    """Choices that were made in reading it, for the user to see."""
-    photo: np.ndarray | None = None
 
 
 def centred_lens(height: int, width: int, fx: float = DEFAULT_FX) -> Intrinsics:

@@ -9,17 +9,18 @@ from typing import Any, get_args
 import gradio as gr
 import numpy as np
 
-from viewshift.api import open_model
-from viewshift.examples import EXAMPLE_WORLDS, example
+from viewshift.apps.pictures.config import Method
+from viewshift.core.errors import InputError
+from viewshift.core.labels.vocabulary import IDS, NAMES, PALETTE
 from viewshift.inputs.colour_maps import ADE_COLOURS, hex_colour, read_colours
+from viewshift.inputs.examples import EXAMPLE_WORLDS, example
 from viewshift.inputs.label_maps import Reading
 from viewshift.inputs.legend import Legend, read_legend
 from viewshift.inputs.paths import PRESETS, camera_path, move
-from viewshift.inputs.source import Source, centred_lens, read_photo, read_source
-from viewshift.model.images.config import Method
+from viewshift.inputs.source import centred_lens, read_photo, read_source
 from viewshift.model.lifted.model import LiftedModel
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.vocabulary import IDS, NAMES, PALETTE
+from viewshift.scene.following import open_model
+from viewshift.scene.source import Source
 from viewshift.studio.session import Session
 
 SLIDERS = {"forward": 0.6, "right": 0.6, "up": 0.3, "yaw": 120, "pitch": 30, "orbit": 40}

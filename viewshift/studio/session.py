@@ -8,19 +8,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from viewshift.api import make_scene
-from viewshift.inputs.source import Source
-from viewshift.model.edits import Edit
-from viewshift.model.images.config import Method
-from viewshift.model.images.painters import Painter, make_painter
-from viewshift.model.lifted.editing import apply_edit
+from viewshift.apps.pictures.config import Method
+from viewshift.apps.pictures.painters import Painter, make_painter
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import Pose, sample_nearest
+from viewshift.core.labels.colours import colour_depth, colour_instances
+from viewshift.core.labels.vocabulary import NAMES, PALETTE
 from viewshift.model.lifted.model import LiftedModel
 from viewshift.model.lifted.scene import Scene, View
-from viewshift.output import RECORD, OutputFolder, path_files, write_views
-from viewshift.pipeline.colours import colour_depth, colour_instances
-from viewshift.pipeline.errors import InputError
-from viewshift.pipeline.geometry import Pose, sample_nearest
-from viewshift.pipeline.vocabulary import NAMES, PALETTE
+from viewshift.outputs.folder import RECORD, OutputFolder
+from viewshift.outputs.views import path_files, write_views
+from viewshift.scene.editing import apply_edit
+from viewshift.scene.edits import Edit
+from viewshift.scene.following import make_scene
+from viewshift.scene.source import Source
 
 UNDO_STEPS = 30
 

@@ -1,1 +1,0 @@
-"""Layouts in, images out: SPADE, ControlNet, and a photo's own pixels."""

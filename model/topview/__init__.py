@@ -1,1 +1,0 @@
-"""The scene from above: road and sidewalk for a street, and a floor plan for a room."""

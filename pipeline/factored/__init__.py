@@ -1,1 +1,0 @@
-"""Pictures of rooms with their truth in 3D: the empty room, and each object."""

@@ -1,1 +1,0 @@
-"""Front views with the ground from above: generated, or read from KITTI's forms."""

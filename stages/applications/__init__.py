@@ -1,1 +1,0 @@
-"""The stages of `applications/dvc.yaml`, which `dvc repro` leaves alone."""

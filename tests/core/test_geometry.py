@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+from footage import LENS, random_pose, shifted
+
+from viewshift.core.geometry import pinhole, raster
+from viewshift.core.geometry.warp import warp_layout
+from viewshift.core.io import png
+from viewshift.core.io.images import stretch_nearest
+from viewshift.core.labels import scores
+from viewshift.core.labels.regions import describe_objects, split_objects
+from viewshift.core.labels.vocabulary import IDS
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_points_return_to_their_pixels_after_any_move_and_its_inverse(seed):
+    rng = np.random.default_rng(seed)
+    lens, pose = rng.uniform(0.3, 0.9, 4), random_pose(rng)
+    depth = rng.uniform(0.2, 9, rng.integers(1, 9, 2))
+    there = pinhole.transform(pinhole.unproject(depth, lens), pose)
+    back = pinhole.project(pinhole.transform(there, pinhole.invert(pose)), lens)
+    assert back[..., :2] == pytest.approx(pinhole.pixel_centres(*depth.shape))
+    assert back[..., 2] == pytest.approx(depth)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_relative_pose_ignores_the_worlds_origin_and_unit(seed):
+    rng = np.random.default_rng(seed)
+    a, b, origin = (random_pose(rng) for _ in range(3))
+    moved = [pose @ origin for pose in (a, b)]
+    for pose in moved:
+        pose[:3, 3] *= 7
+    assert pinhole.relative_pose(*moved, unit=14) == pytest.approx(pinhole.relative_pose(a, b, 2))
+
+
+def test_points_behind_the_camera_are_never_in_frame():
+    assert not pinhole.in_frame(pinhole.project(np.array([[0, 0, -1.0], [0, 0, 0]]), LENS)).any()
+
+
+def test_the_nearer_surface_wins_a_warp():
+    layout, depth = np.full((128, 128), 1), np.full((128, 128), 100.0)
+    layout[:, 60:70], depth[:, 60:70] = 2, 2
+    warped = warp_layout(layout, depth, LENS, LENS, shifted(x=-0.5))
+    assert (warped[:, 44:54] == 2).all() and (warped == 2).sum() == 1280
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_rasteriser_agrees_with_ray_casting_also_through_the_near_plane(seed):
+    rng = np.random.default_rng(seed)
+    corners, canvas = rng.normal([0, 0, 1], 2, (6, 3, 3)), raster.Canvas.empty(24, 32)
+    raster.draw(canvas, LENS, corners.reshape(-1, 3), np.arange(18).reshape(6, 3), np.arange(6))
+    rays = pinhole.rays(pinhole.pixel_centres(24, 32), LENS)
+    expected = np.full((24, 32), np.inf)
+    for triangle in corners:
+        weights = rays @ np.linalg.inv(triangle)
+        expected = np.where(
+            (weights > 0).all(2), np.minimum(expected, 1 / weights.sum(2)), expected
+        )
+    assert np.isfinite(expected).any()
+    assert canvas.depth == pytest.approx(expected, rel=1e-4)
+
+
+def test_stretching_takes_the_pixel_under_each_centre():
+    assert stretch_nearest(np.arange(9)[None], 1, 3).tolist() == [[1, 4, 7]]
+
+
+def test_stuff_is_one_object_and_each_thing_its_own():
+    layout = np.array([[IDS[n] for n in ("wall", "chair", "wall", "chair", "unknown")]], np.uint8)
+    instances = split_objects(layout)
+    assert instances.tolist() == [[1, 2, 1, 3, 0]]
+    _, classes, boxes = describe_objects(instances, layout)
+    assert classes.tolist() == [IDS["wall"], IDS["chair"], IDS["chair"]]
+    assert boxes[1] == pytest.approx([0.3, 0.5, 1, 0.2])
+
+
+def test_stored_depth_neither_overflows_nor_turns_missing():
+    stored = png.decode(png.encode_depth(np.array([[0, 1e-6, 1, 1e6]])))
+    assert stored.tolist() == [[0, 1, 1000, 65535]]
+
+
+def test_true_unknowns_are_ignored_and_predicted_ones_are_wrong():
+    total = scores.tally(np.array([1, 0, 2, 9, 3]), np.array([1, 1, 2, 0, 2]))
+    assert scores.label_scores(total) == {"miou": 0.5, "accuracy": 0.5}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_pixel_motion_matrix_is_reprojection(seed):
+    rng = np.random.default_rng(seed)
+    depth, pose = rng.uniform(1, 3, (8, 8)), random_pose(rng, 0.1, 0.1)
+    lenses = rng.uniform(0.3, 0.8, (2, 4))
+    rows, columns = np.indices(depth.shape)
+    pixels = np.stack([columns * depth, rows * depth, depth, depth**0], axis=2)
+    moved, uvz = (
+        pixels @ pinhole.pixel_motion(8, *lenses, pose).T,
+        pinhole.reproject(depth, *lenses, pose),
+    )
+    assert moved[..., :2] / moved[..., 2:] == pytest.approx(8 * uvz[..., :2])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_objects_box_and_class_are_its_masks(seed):
+    instances = np.random.default_rng(seed).integers(0, 40, (5, 9)) * 3
+    ids, classes, boxes = describe_objects(instances, instances // 3)
+    assert ids.tolist() == sorted({*instances.ravel()} - {0}) and (classes == ids // 3).all()
+    for one, box in zip(ids, boxes, strict=True):
+        where = np.argwhere(instances == one)
+        low, high = where.min(axis=0) / (5, 9), (where.max(axis=0) + 1) / (5, 9)
+        assert box == pytest.approx([*((low + high) / 2)[::-1], *(high - low)])

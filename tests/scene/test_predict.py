@@ -1,0 +1,191 @@
+import numpy as np
+import pytest
+from footage import random_pose, room, shifted
+
+import viewshift
+from viewshift import Edit, InputError, camera_path, move
+from viewshift.core.geometry import pinhole
+from viewshift.core.labels import scores
+from viewshift.core.labels.vocabulary import IDS
+from viewshift.model.building import build_model
+from viewshift.model.checkpoint import save_model
+from viewshift.model.config import PACKAGED, ModelConfig
+from viewshift.model.evaluation.methods import PLAIN, model_methods
+from viewshift.model.lifted import scene as scene_module
+from viewshift.pipeline.pairs.shards import read_pairs
+from viewshift.scene.following import open_model
+
+PAINTING, SOFA, WALL = IDS["painting"], IDS["sofa"], IDS["wall"]
+PATH = camera_path("yaw=12 right=0.1", frames=5)
+
+
+def centre(mask):
+    return np.argwhere(mask).mean(axis=0)[::-1]
+
+
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (3, 200), (63, 65), (128, 128), (361, 641), (700, 90), (1100, 2100)]
+)
+@pytest.mark.parametrize("with_depth", [False, True])
+def test_no_move_returns_any_input_exactly(shape, with_depth):
+    rng = np.random.default_rng(0)
+    layout = np.where(rng.random(shape) < 0.02, rng.integers(0, 151, shape), room(*shape))
+    depth = rng.uniform(0.5, 5, shape) * (rng.random(shape) > 0.1) if with_depth else None
+    views = viewshift.predict(layout, [move(yaw=40), np.eye(4)], depth=depth, seed=1)
+    assert (views.layouts[1] == layout).all() and not views.invented[1].any()
+
+
+def test_no_move_returns_even_pure_noise():
+    noise = np.random.default_rng(0).integers(0, 151, (400, 400))
+    assert (viewshift.predict(noise, np.eye(4)).layouts[0] == noise).all()
+
+
+@pytest.mark.parametrize("unit", [2.0, 2000])
+def test_given_depth_moves_content_exactly_in_any_unit(unit):
+    layout = room(128, 128)
+    moved = viewshift.predict(layout, [shifted(x=-0.25)], depth=np.full((128, 128), unit))
+    assert (moved.layouts[0, :, :112] == layout[:, 16:]).all()
+    assert moved.invented[0, :, 113:].all() and not moved.invented[0, :, :112].any()
+
+
+def test_nearly_back_at_the_source_nothing_invented_shows():
+    poses = [*camera_path("orbit=35; yaw=-70 forward=0.3; forward=-0.4", frames=12), move(yaw=0.01)]
+    assert (viewshift.predict(room(), poses, seed=2).layouts[-1] == room()).mean() > 0.99
+
+
+def test_neighbouring_views_agree_on_ids_and_depth_also_where_invented():
+    views = viewshift.predict(room(192, 256), camera_path("yaw=80 right=0.2", frames=16), seed=1)
+    assert views.invented[-1].mean() > 0.6 and views.layouts.all()
+    for a in range(15):
+        step = pinhole.relative_pose(views.poses[a], views.poses[a + 1])
+        uvz = pinhole.reproject(views.depth[a], views.intrinsics, views.intrinsics, step)
+        both = pinhole.in_frame(uvz) & (
+            uvz[..., 2] < 1.05 * pinhole.sample_nearest(views.depth[a + 1], uvz)
+        )
+        assert both.mean() > 0.7
+        assert (pinhole.sample_nearest(views.instances[a + 1], uvz) == views.instances[a])[
+            both
+        ].mean() > 0.97
+
+
+def test_an_invention_is_still_there_after_a_long_while():
+    poses = [move(yaw=70), *camera_path("yaw=-70", frames=70), move(yaw=70)]
+    layouts = viewshift.predict(room(), poses, seed=3).layouts
+    assert (layouts[0] == layouts[-1]).mean() > 0.97
+
+
+def test_the_seed_draws_new_objects_only_where_nothing_was_seen():
+    drawn = [viewshift.predict(room(), [move(yaw=60)], seed=seed) for seed in (1, 1, 2, 3, 4, 5)]
+    assert (drawn[0].layouts == drawn[1].layouts).all()
+    assert len({views.layouts.tobytes() for views in drawn}) > 2
+    assert {*np.unique([views.layouts for views in drawn])} - {*np.unique(room())}
+    for views in drawn:
+        seen = ~views.invented & ~drawn[0].invented
+        assert (views.layouts == drawn[0].layouts)[seen].mean() > 0.995
+
+
+def test_edges_are_not_enlarged_blocks():
+    y, x = np.mgrid[:1024, :1024]
+    layout = np.where(y > 300 + x / 2, IDS["floor"], WALL)
+    edge = (viewshift.predict(layout, [move(yaw=15)]).layouts[0] == IDS["floor"]).argmax(axis=0)
+    assert np.abs(np.diff(edge[:700])).max() <= 2
+    assert np.percentile(np.abs(np.diff(edge[800:])), 95) <= 2
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_camera_gets_a_whole_view(seed):
+    rng = np.random.default_rng(seed)
+    views = viewshift.predict(room(), [random_pose(rng, 1.5, 3) for _ in range(2)], seed=seed)
+    assert views.layouts.all() and np.isfinite(views.depth).all() and (views.depth > 0).all()
+
+
+def test_a_long_path_keeps_a_bounded_scene(monkeypatch):
+    monkeypatch.setattr(scene_module, "MAX_INVENTED_SURFACES", 3)
+    monkeypatch.setattr(scene_module, "POSES_PLANNED_AHEAD", 2)
+    scene = scene_module.Scene(open_model(None), room(), np.full(4, 0.5))
+    assert max(len(scene.invented) for _ in scene.views([move(right=i) for i in range(16)])) <= 7
+
+
+def test_the_packaged_weights_are_small_and_beat_the_warps_on_unseen_rooms(annotated):
+    assert PACKAGED.stat().st_size < 20e6
+    pairs = list(read_pairs(annotated / "data/pairs/train"))[::3]
+    methods = PLAIN | model_methods("model", open_model(None))
+    miou = {
+        name: scores.mean_iou(
+            sum(scores.tally(method.predict([p])[0], p.target_layout) for p in pairs)
+        )
+        for name, method in methods.items()
+    }
+    assert miou["model"] > miou["plane"] + 0.05 and miou["model_with_depth"] > miou["depth"]
+
+
+def test_another_models_checkpoint_predicts_too(tmp_path):
+    save_model(build_model(ModelConfig(name="gvsnet", width=16)), tmp_path / "m")
+    layouts = viewshift.predict(room(), PATH, checkpoint=tmp_path / "m").layouts
+    assert centre(layouts[-1] == PAINTING)[0] < centre(room() == PAINTING)[0] - 10
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"layout": np.full((4, 4), 200)}, "holds 200"),
+        ({"layout": np.full((4, 4), 1.5)}, r"holds 1\.5"),
+        ({"layout": np.ones((4, 4, 3), int)}, "H x W"),
+        ({"layout": np.ones((1, 5000), int)}, "up to 4096"),
+        ({"poses": np.zeros((1, 4, 4))}, "not a rotation"),
+        ({"poses": np.full((1, 4, 4), np.nan)}, "finite"),
+        ({"poses": "dolly"}, "array of numbers"),
+        ({"intrinsics": [500, 500, 64, 48]}, "if they are pixels"),
+        ({"depth": np.ones((3, 3))}, "but the layout is"),
+        ({"edits": [Edit(action="delete", name="bed")]}, "shows no bed"),
+        ({"edits": [Edit(action="delete", at=(999, 0))]}, "outside the view"),
+        ({"edits": [Edit(action="delete", id=1, view=5)]}, "the last is 4"),
+        ({"edits": [Edit(action="relabel", id=1, to="sopha")]}, "did you mean sofa"),
+    ],
+)
+def test_bad_input_is_named(changes, cause):
+    with pytest.raises(InputError, match=cause):
+        viewshift.predict(**{"layout": room(), "poses": PATH} | changes)
+
+
+def edited(**fields):
+    return viewshift.predict(room(), PATH, edits=[Edit(**fields)]).layouts
+
+
+@pytest.mark.parametrize("view", [None, 4])
+def test_a_deleted_painting_leaves_wall_in_every_view(view):
+    layouts = edited(action="delete", name="painting", view=view)
+    assert not (layouts == PAINTING).any()
+    assert (layouts[0] == np.where(room() == PAINTING, WALL, room())).all()
+
+
+def test_a_deleted_sofa_shows_the_floor_and_the_wall_behind_it():
+    first = edited(action="delete", at=(40, 70))[0]
+    assert (first[79, 40], first[56, 40]) == (IDS["floor"], WALL)
+
+
+@pytest.mark.parametrize("name", ["painting", "sofa"])
+def test_a_move_made_in_one_view_shows_there_and_in_the_others(name):
+    before, after = (
+        maps == IDS[name]
+        for maps in (
+            viewshift.predict(room(), PATH).layouts,
+            edited(action="move", name=name, by=(14, 0), view=2),
+        )
+    )
+    assert centre(after[2]) - centre(before[2]) == pytest.approx([14, 0], abs=1.5)
+    for view in (0, 1, 3):
+        assert centre(after[view])[0] - centre(before[view])[0] == pytest.approx(14, abs=5)
+
+
+def test_resize_relabel_and_add_reach_every_view():
+    before = (viewshift.predict(room(), PATH).layouts == PAINTING).sum(axis=(1, 2))
+    larger = (edited(action="resize", name="painting", scale=1.4) == PAINTING).sum(axis=(1, 2))
+    assert larger / before == pytest.approx(1.96, rel=0.15)
+    assert (
+        (edited(action="relabel", name="painting", to="mirror") == IDS["mirror"]).sum(axis=(1, 2))
+        == before
+    ).all()
+    clocks = edited(action="add", to="clock", box=(30, 20, 42, 32), view=3) == IDS["clock"]
+    assert clocks[3, 20:32, 30:42].all() and clocks[3].sum() == 144
+    assert (np.diff([centre(mask)[0] for mask in clocks]) < 0).all()

@@ -1,0 +1,1 @@
+"""The applications, each with its data, model, stages and page."""

@@ -1,0 +1,1 @@
+"""One picture's room and objects in 3D, after Factored3D."""

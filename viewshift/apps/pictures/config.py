@@ -1,0 +1,21 @@
+"""The `spade` params. This imports no torch."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from viewshift.core.training.schedule import Schedule
+
+Method = Literal["spade", "exemplar", "controlnet"]
+CONTROLNET = "lllyasviel/control_v11p_sd15_seg"
+DIFFUSION_MODEL = "stable-diffusion-v1-5/stable-diffusion-v1-5"
+
+
+class SpadeConfig(Schedule):
+    steps: int = Field(3000, ge=1)
+    learning_rate: float = Field(1.5e-3, gt=0)
+    betas: tuple[float, float] = (0.5, 0.99)
+    width: int = Field(16, ge=4, le=256, multiple_of=4)
+    """Channels at the finest level."""
+    l1: float = Field(10.0, ge=0)
+    """The weight of the pixel loss, which stands in for SPADE's VGG loss."""

@@ -1,0 +1,101 @@
+"""New views of a photo: its own pixels wherever geometry knows them, and fixed fills elsewhere."""
+
+from collections.abc import Callable
+from functools import cache
+
+import cv2
+import numpy as np
+
+from viewshift.apps.pictures.swatches import RIM_SHARE, Swatch, sample_smooth
+from viewshift.core.errors import InputError
+from viewshift.core.geometry import pinhole
+from viewshift.core.geometry.raster import Canvas
+from viewshift.core.geometry.warp import fill_nearest
+from viewshift.core.io.images import require_same_aspect, stretch_smooth
+from viewshift.core.labels.vocabulary import IS_STUFF, UNKNOWN
+from viewshift.model.lifted.scene import Origin, View
+
+
+def _vacated_rims(origin: Origin) -> np.ndarray:
+    """Around a deleted or moved object, pixels hold a trace of it that would show as a ghost."""
+    vacated = np.ones(int(origin.instances.max()) + 1, np.uint8)
+    vacated[origin.surfaces[0].ids] = 0
+    gone, reach = vacated[origin.instances], 2 * round(RIM_SHARE * max(origin.layout.shape)) + 1
+    return cv2.dilate(gone, np.ones((reach, reach), np.uint8)) > gone
+
+
+class ExemplarPainter:
+    """For the views of one scene. `generate` makes a picture of a layout."""
+
+    def __init__(self, photo: np.ndarray, generate: Callable[[np.ndarray], np.ndarray]) -> None:
+        self.photo, self.generate = photo, generate
+        self.swatches: dict[tuple[int, int], Swatch] = {}
+
+    def __call__(self, view: View) -> np.ndarray:
+        if (origin := view.origin) is None:
+            raise InputError("carrying a photo's pixels needs views from a lifted model")
+        self._fit_photo(view.layout.shape)
+        image, carried = self._carry(view, origin)
+        rows, columns = np.nonzero(~carried)
+        uv = (np.column_stack([columns, rows]) + 0.5) / view.layout.shape[::-1]
+        points = pinhole.rays(uv, origin.intrinsics) * view.depth[rows, columns, None]
+        points, ids = (
+            pinhole.transform(points, pinhole.invert(view.pose)),
+            view.instances[~carried],
+        )
+        generated = cache(lambda: self.generate(view.layout))
+        for object_id in np.flatnonzero(np.bincount(ids)):
+            own = np.flatnonzero(ids == object_id)
+            key = (int(object_id), int(view.layout[rows[own[0]], columns[own[0]]]))
+            if key not in self.swatches:
+                self.swatches[key] = self._swatch(*key, view, origin, generated)
+            image[rows[own], columns[own]] = self.swatches[key].at(points[own])
+        return image
+
+    def _fit_photo(self, shape: tuple[int, ...]) -> None:
+        require_same_aspect(
+            self.photo.shape, shape, ". To take only its style, use the method spade"
+        )
+        if self.photo.shape[:2] != shape:
+            self.photo = stretch_smooth(self.photo, *shape)
+
+    def _carry(self, view: View, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
+        """The photo drawn on the source's surfaces, moved ones included, and where that holds."""
+        blank, uv = Canvas.empty(*view.layout.shape), np.zeros((*view.layout.shape, 2), np.float32)
+        canvas = Canvas(blank.ids, blank.depth, uv)
+        for surface in origin.surfaces:
+            surface.draw(canvas, origin.intrinsics, view.pose)
+        # Cracks between surfaces are closed as they were in the layout.
+        uv, drawn = fill_nearest(uv, canvas.ids >= 0), (canvas.ids >= 0) | ~view.invented
+        same = (pinhole.sample_nearest(origin.instances, uv) == view.instances) & (
+            pinhole.sample_nearest(origin.layout, uv) == view.layout
+        )
+        if not np.allclose(view.pose, np.eye(4), atol=1e-5):
+            same &= ~pinhole.sample_nearest(_vacated_rims(origin), uv)
+        unlabelled = (view.layout == UNKNOWN) & (canvas.ids >= 0)
+        return sample_smooth(self.photo, uv), drawn & ~view.invented & (same | unlabelled)
+
+    def _swatch(
+        self,
+        object_id: int,
+        class_id: int,
+        view: View,
+        origin: Origin,
+        generated: Callable[[], np.ndarray],
+    ) -> Swatch:
+        """From the object itself, else from the largest of its class, else from the generator."""
+        kin = origin.layout == class_id
+        own = kin & ((origin.instances == object_id) | IS_STUFF[class_id])
+        if own.any():
+            return Swatch.cut(self.photo, own, origin.intrinsics, np.eye(4))
+        mask = view.instances == object_id
+        if not kin.any():
+            return Swatch.cut(generated(), mask, origin.intrinsics, view.pose)
+        largest = origin.instances == np.bincount(origin.instances[kin]).argmax()
+        (x, y, w, h), (left, top, width, height) = (
+            cv2.boundingRect(one.view(np.uint8)) for one in (largest, mask)
+        )
+        model = fill_nearest(self.photo[y : y + h, x : x + w], largest[y : y + h, x : x + w])
+        image = np.zeros_like(self.photo)
+        image[top : top + height, left : left + width] = stretch_smooth(model, height, width)
+        return Swatch.cut(image, mask, origin.intrinsics, view.pose)

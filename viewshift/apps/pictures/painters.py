@@ -1,0 +1,46 @@
+"""One interface for "layouts in, images out"."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from viewshift.apps.pictures import controlnet
+from viewshift.apps.pictures.config import CONTROLNET, DIFFUSION_MODEL, Method
+from viewshift.apps.pictures.exemplar import ExemplarPainter
+from viewshift.apps.pictures.spade import Spade
+from viewshift.core.errors import InputError
+from viewshift.model.lifted.scene import View
+
+Painter = Callable[[View], np.ndarray]
+"""Gives a view's RGB picture. One painter serves one path, and keeps its views alike."""
+
+
+def make_painter(
+    method: Method | None,
+    photo: np.ndarray | None = None,
+    prompt: str | None = None,
+    seed: int = 0,
+    checkpoint: str | Path | None = None,
+    base_model: str | Path | None = None,
+) -> Painter:
+    """`checkpoint` is SPADE's weights, or the ControlNet."""
+    method = method or ("controlnet" if prompt else "spade" if photo is None else "exemplar")
+    if method not in get_args(Method) or seed < 0:
+        raise InputError(f"the method is one of {', '.join(get_args(Method))}, with a seed from 0")
+    if (method == "controlnet") != bool(prompt):
+        raise InputError("controlnet needs a prompt, and no other method takes one")
+    if prompt:
+        if photo is not None:
+            raise InputError("controlnet takes a prompt, not an exemplar")
+        names = (str(checkpoint or CONTROLNET), str(base_model or DIFFUSION_MODEL))
+        pipeline = controlnet.load_pipeline(*names)
+        return lambda view: controlnet.diffuse(pipeline, view.layout, prompt, seed)
+    spade = Spade.load(checkpoint)
+    style = spade.style_of(photo, seed)
+    if method == "spade":
+        return lambda view: spade.picture(view.layout, style)
+    if photo is None:
+        raise InputError("the method exemplar needs the photo that the layout describes")
+    return ExemplarPainter(photo, lambda layout: spade.picture(layout, style))

@@ -1,0 +1,27 @@
+"""The `viewshift` command. Each subcommand imports what it needs, so `--help` is quick."""
+
+import sys
+
+import typer
+
+from viewshift.cli import research, views
+from viewshift.core.errors import InputError
+
+app = typer.Typer(
+    help="One semantic layout and a camera move give the layout of the new view.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+for command in (views.predict, views.topview, views.factor, views.example, views.studio):
+    app.command(rich_help_panel="One layout or photo")(command)
+for tool in (research.init, research.download, research.export, research.score, research.pretrain):
+    app.command(rich_help_panel="Data and training")(tool)
+
+
+def main() -> None:
+    try:
+        app()
+    except (InputError, OSError) as error:
+        sys.exit(f"error: {error}")

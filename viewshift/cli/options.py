@@ -1,0 +1,43 @@
+"""The options that say how to read an input, which several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from viewshift.scene.source import Source
+
+Input = Annotated[Path, Argument(metavar="INPUT", help="A label map or a photo.")]
+Out = Annotated[Path, Option(help="The folder to write.")]
+Fov = Annotated[
+    float | None, Option(help="Horizontal field of view in degrees (else EXIF's, or 90).")
+]
+Kind = Annotated[
+    Literal["auto", "ids", "colours", "cityscapes", "photo"], Option(help="What INPUT holds.")
+]
+ZeroBased = Annotated[bool, Option("--zero-based", help="Ids count from 0 (wall); 255 is unknown.")]
+LegendFile = Annotated[Path | None, Option(help="Lines such as '#ff0000 sofa' or '7 table'.")]
+Checkpoint = Annotated[Path | None, Option(help="Your own weights, in place of the packaged ones.")]
+Segmenter = Annotated[str, Option(help="For photos: a hub name or a saved model's folder.")]
+DepthNet = Annotated[str, Option(help="Likewise; 'none' predicts depth from the layout.")]
+
+
+def read_input(
+    file: Path,
+    kind: Kind,
+    zero_based: bool,
+    legend: Path | None,
+    fov: float | None,
+    segmenter: str,
+    depth_net: str,
+) -> "Source":
+    from viewshift.inputs.label_maps import Reading
+    from viewshift.inputs.legend import Legend, read_legend
+    from viewshift.inputs.source import read_source
+
+    reading = Reading(kind, zero_based, read_legend(legend) if legend else Legend())
+    source = read_source(file, reading, fov, segmenter, None if depth_net == "none" else depth_net)
+    for note in source.notes:
+        print(f"note: {note}")
+    return source

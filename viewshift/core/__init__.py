@@ -1,0 +1,1 @@
+"""What every other part uses. It imports nothing else of ours."""

@@ -1,0 +1,1 @@
+"""Cameras, the rasteriser and the depth warp."""

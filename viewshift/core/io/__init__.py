@@ -1,0 +1,1 @@
+"""Images, text, tables and weights on disk."""

@@ -1,0 +1,58 @@
+"""Maps and pictures as the bytes that tables and shards hold."""
+
+import io
+
+import cv2
+import numpy as np
+from jaxtyping import Float
+from PIL import Image
+
+from viewshift.core.errors import InputError
+
+DEPTH_STEPS_PER_UNIT = 1000
+
+
+def encode(image: np.ndarray) -> bytes:
+    """An 8-bit or a 16-bit grey PNG, by the array's type."""
+    if image.dtype not in (np.uint8, np.uint16):
+        raise TypeError(f"a PNG holds uint8 or uint16, not {image.dtype}")
+    # Unfiltered rows are a little larger, and twice as fast to read in training.
+    settings = [cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
+    return cv2.imencode(".png", image, settings)[1].tobytes()
+
+
+def encode_rgb(image: np.ndarray) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(image).save(file, "png", compress_level=1)
+    return file.getvalue()
+
+
+def encode_picture(rgb: np.ndarray) -> bytes:
+    """A JPEG, for pictures that a network trains on."""
+    settings = [cv2.IMWRITE_JPEG_QUALITY, 95]
+    return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), settings)[1].tobytes()
+
+
+def decode_picture(data: bytes) -> np.ndarray:
+    return _decoded(data, cv2.IMREAD_COLOR_RGB)
+
+
+def decode(data: bytes) -> np.ndarray:
+    return _decoded(data, cv2.IMREAD_UNCHANGED)
+
+
+def _decoded(data: bytes, flags: int) -> np.ndarray:
+    image = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
+    if image is None:
+        raise InputError("a table holds a damaged image")
+    return image
+
+
+def encode_depth(depth: Float[np.ndarray, "h w"]) -> bytes:
+    """Depth in units of its median. 0 stays missing; the farthest that fits is 65.535."""
+    steps = np.clip(np.rint(depth * DEPTH_STEPS_PER_UNIT), 1, np.iinfo(np.uint16).max)
+    return encode(np.where(depth > 0, steps, 0).astype(np.uint16))
+
+
+def decode_depth(data: bytes) -> Float[np.ndarray, "h w"]:
+    return decode(data).astype(np.float32) / DEPTH_STEPS_PER_UNIT

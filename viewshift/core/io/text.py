@@ -1,0 +1,18 @@
+"""Users' text files."""
+
+from pathlib import Path
+
+from viewshift.core.errors import InputError
+
+MAX_MEGABYTES = 64
+
+
+def read_text(path: Path, megabytes: int = MAX_MEGABYTES) -> str:
+    try:
+        if path.stat().st_size > megabytes * 2**20:
+            raise InputError(f"{path.name} is over the limit of {megabytes} MB for a text file")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error

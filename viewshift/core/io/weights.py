@@ -1,0 +1,46 @@
+"""Weights on disk: safetensors, with a format version and a description in the header."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save
+from torch import Tensor, nn
+
+from viewshift.core.errors import InputError
+
+FORMAT_VERSION = 1
+
+
+def save_weights(module: nn.Module, path: Path, **about: Any) -> None:
+    save_tensors(module.state_dict(), path, **about)
+
+
+def save_tensors(tensors: Mapping[str, Tensor], path: Path, **about: Any) -> None:
+    tensors = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
+    # One header key, because safetensors orders several at random and the file's hash would vary.
+    header = {"viewshift": json.dumps({"format": FORMAT_VERSION} | about)}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_suffix(".part")
+    try:
+        unfinished.write_bytes(save(tensors, header))
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def read_weights(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    try:
+        with safe_open(path, "pt") as file:
+            about = json.loads((file.metadata() or {}).get("viewshift", "{}"))
+            tensors = file.get_tensors()
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"{path} is not a readable safetensors checkpoint: {error}") from error
+    if about.get("format") != FORMAT_VERSION:
+        raise InputError(
+            f"{path} has checkpoint format {about.get('format')}; "
+            f"this release reads format {FORMAT_VERSION}"
+        )
+    return tensors, about

@@ -1,0 +1,1 @@
+"""The classes, and the objects, colours and scores of a layout."""

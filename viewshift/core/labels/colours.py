@@ -1,0 +1,30 @@
+"""Instance ids and depth as pictures, and names written on them."""
+
+import cv2
+import numpy as np
+
+PAPER, INK = (245, 245, 240), (30, 30, 30)
+
+
+def colour_instances(instances: np.ndarray) -> np.ndarray:
+    """Each id keeps one colour, far from its neighbours'; 0 is black."""
+    ids = instances.astype(np.int64)
+    hsv = np.stack(
+        [ids * 69 % 180, 130 + ids * 47 % 110, (250 - ids * 31 % 80) * (ids > 0)], axis=-1
+    )
+    return cv2.cvtColor(hsv.astype(np.uint8), cv2.COLOR_HSV2RGB)
+
+
+def colour_depth(depth: np.ndarray) -> np.ndarray:
+    """Depth in units of the median: near is bright, and missing is black."""
+    nearness = np.where(depth > 0, 255 / (1 + depth**2), 0).astype(np.uint8)
+    return cv2.applyColorMap(nearness, cv2.COLORMAP_MAGMA)[..., ::-1]
+
+
+def write_label(picture: np.ndarray, text: str, centre: tuple[float, float]) -> None:
+    (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.42, 1)
+    left, bottom = round(centre[0] - width / 2), round(centre[1] + height / 2)
+    cv2.rectangle(
+        picture, (left - 2, bottom - height - 2), (left + width + 2, bottom + 3), PAPER, -1
+    )
+    cv2.putText(picture, text, (left, bottom), cv2.FONT_HERSHEY_SIMPLEX, 0.42, INK, 1, cv2.LINE_AA)

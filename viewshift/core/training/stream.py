@@ -1,0 +1,120 @@
+"""An endless shuffled stream of a folder's parquet rows, which can start at any position.
+
+Its order follows from the seed and the row counts alone, so a resumed run reads nothing twice,
+and its memory does not grow with the data set.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import count, groupby, islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow.parquet as pq
+
+from viewshift.core.errors import InputError
+from viewshift.core.io.bundles import shard_paths
+
+SHUFFLE_ROWS = 4096
+MIN_GROUPS_PER_RANK = 8
+BATCHES_AHEAD = 4
+
+Row = dict[str, Any]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Share:
+    """One training process's part of the data, from a step onward."""
+
+    seed: int
+    size: int
+    """Rows in each of its batches."""
+    step: int = 0
+    rank: int = 0
+    ranks: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class _Piece:
+    path: Path
+    group: int
+    rows: range
+
+
+def stream_rows(folder: Path, share: Share) -> Iterator[tuple[list[Row], np.random.Generator]]:
+    """Each step's rows, and a generator of that step's own to augment them with."""
+    rows = _rows(folder, share)
+    for step in count(share.step):
+        rng = np.random.default_rng([share.seed, share.rank, step, 1])
+        yield [next(rows) for _ in range(share.size)], rng
+
+
+def spread_rows(folder: Path, limit: int | None = None) -> Iterator[Row]:
+    """Up to about `limit` rows, evenly through the folder."""
+    pieces = [piece for path in shard_paths(folder) for piece in _pieces(path)]
+    total = sum(len(piece.rows) for piece in pieces)
+    return islice(_read(pieces), 0, None, max(total // (limit or total or 1), 1))
+
+
+def _rows(folder: Path, share: Share) -> Iterator[Row]:
+    skip = share.step * share.size
+    for number, window in enumerate(_windows(folder, share)):
+        size = sum(len(piece.rows) for piece in window)
+        if skip < size:
+            rows = list(_read(window))
+            order = np.random.default_rng([share.seed, share.rank, number, 2]).permutation(size)
+            yield from (rows[at] for at in order[skip:])
+            del rows
+        skip = max(skip - size, 0)
+
+
+def _read(window: list[_Piece]) -> Iterator[Row]:
+    for path, pieces in groupby(window, lambda piece: piece.path):
+        with pq.ParquetFile(path) as file:
+            for piece in pieces:
+                rows = file.read_row_group(piece.group, use_threads=False).to_pylist()
+                yield from (rows[at] for at in piece.rows)
+
+
+def _windows(folder: Path, share: Share) -> Iterator[list[_Piece]]:
+    """In each epoch the ranks take row groups in turn, or rows if the groups are too few."""
+    files = [pieces for path in shard_paths(folder) if (pieces := _pieces(path))]
+    if sum(len(piece.rows) for pieces in files for piece in pieces) < share.ranks:
+        raise InputError(f"{folder} has too few rows to train on")
+    for epoch in count():
+        rng = np.random.default_rng([share.seed, epoch, 3])
+        shuffled = (files[at] for at in rng.permutation(len(files)))
+        order = [pieces[at] for pieces in shuffled for at in rng.permutation(len(pieces))]
+        if len(order) >= MIN_GROUPS_PER_RANK * share.ranks:
+            order = order[share.rank :: share.ranks]
+        else:
+            order = [
+                _Piece(p.path, p.group, p.rows[(share.rank + turn) % share.ranks :: share.ranks])
+                for turn, p in enumerate(order)
+            ]
+        window, size = [], 0
+        for piece in order:
+            window.append(piece)
+            size += len(piece.rows)
+            if size >= SHUFFLE_ROWS or piece is order[-1]:
+                yield window
+                window, size = [], 0
+
+
+def _pieces(path: Path) -> list[_Piece]:
+    footer = pq.read_metadata(path)
+    sizes = (footer.row_group(group).num_rows for group in range(footer.num_row_groups))
+    return [_Piece(path, group, range(size)) for group, size in enumerate(sizes) if size]
+
+
+def prefetched(batches: Iterator[T]) -> Iterator[T]:
+    """Prepared in a thread, so the next is ready when a step ends."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, batches) for _ in range(BATCHES_AHEAD))
+        while True:
+            coming.append(thread.submit(next, batches))
+            yield coming.popleft().result()

@@ -1,0 +1,1 @@
+"""The DVC graph as a whole: its params, its code stamps, and making and upgrading a workspace."""

@@ -1,0 +1,1 @@
+"""One layout as a scene: making it, editing it and moving through it."""

@@ -1,0 +1,112 @@
+"""Run a stage clip by clip, anywhere, and never do a finished clip twice."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+import cv2
+import pyarrow as pa
+
+from viewshift.core.errors import InputError
+from viewshift.core.io import bundles
+from viewshift.core.io.digest import digest, digest_files
+from viewshift.core.runtime.parallel import RunConfig, map_jobs
+from viewshift.core.runtime.progress import progress
+from viewshift.pipeline.sources.entries import Entry
+from viewshift.workspace.cache import cache_folder, is_older
+from viewshift.workspace.common import run_config
+from viewshift.workspace.footage import SKIPPED_FILE, Footage
+
+UNUSED_SECONDS, UNFINISHED_SECONDS = 14 * 24 * 3600, 60
+SKIPS_PRINTED = 20
+
+Work = Callable[[Footage, Entry], pa.Table]
+"""Gives a clip's table, or raises an `InputError` that says why it cannot."""
+
+
+def run_per_clip(
+    stage: str,
+    work: Work,
+    settings: object,
+    reads: Sequence[str] = (),
+    run: RunConfig | None = None,
+    by_split: bool = False,
+    excuse: Callable[[Entry], str | None] = lambda entry: None,
+) -> None:
+    """`settings` is all that `work` depends on besides the clip, its tables in `reads` and code.
+
+    A clip with an `excuse` is named as skipped, but has not failed.
+    """
+    footage = Footage.from_index()
+    cache, inputs = cache_folder(stage, settings, footage.size), [*map(footage.digests, reads)]
+    if not (entries := footage.with_tables(*reads)):
+        raise InputError(f"{stage} has no clips: none came through {' and '.join(reads)}")
+    skipped = {entry.clip: why for entry in entries if (why := excuse(entry))}
+    entries.sort(key=lambda entry: bundles.bundle_name(entry.clip) if reads else _turn(entry))
+    jobs = [
+        (entry, cache / digest(entry.fingerprint, *(digests[entry.clip] for digests in inputs)))
+        for entry in entries
+        if entry.clip not in skipped
+    ]
+    to_do = [(entry, path) for entry, path in jobs if not path.exists()]
+    print(f"{stage}: {len(to_do)} clips to do, {len(jobs) - len(to_do)} already done")
+    outcomes = map_jobs(partial(_attempt, work, footage), to_do, stage, run or run_config())
+    failed = {entry.clip: why for (entry, _), why in zip(to_do, outcomes, strict=True) if why}
+    skipped = dict(sorted((skipped | failed).items()))
+    if len(failed) > len(jobs) / 2 or not jobs:
+        clip, why = min((failed or skipped).items())
+        count = f"{len(failed or skipped)} of {len(jobs or entries)} clips"
+        raise InputError(f"{stage} failed on {count}. {clip}: {why}")
+    folder = footage.data / stage
+    _gather([job for job in jobs if job[0].clip not in failed], folder, by_split)
+    (folder / SKIPPED_FILE).write_text(json.dumps(skipped, indent=2))
+    for clip, why in [*skipped.items()][:SKIPS_PRINTED]:
+        print(f"skipped {clip}: {why}")
+    if skipped:
+        print(f"{len(skipped)} clips skipped; data/{stage}/{SKIPPED_FILE} names them all")
+    for path in cache.iterdir():
+        if is_older(path, UNFINISHED_SECONDS if path.suffix else UNUSED_SECONDS):
+            path.unlink(missing_ok=True)
+
+
+def _turn(entry: Entry) -> tuple[str, int]:
+    """A chunk's clips go together. Long clips go first, so that workers finish together."""
+    return (entry.cameras or "") * (entry.form == "chunk"), -len(entry.rows)
+
+
+def _attempt(work: Work, footage: Footage, job: tuple[Entry, Path]) -> str | None:
+    """Why the clip failed, if it did. Trouble with the disk is no clip's fault, and is raised."""
+    entry, path = job
+    if path.exists():
+        # A cluster repeats the jobs whose answers were lost with a worker.
+        return None
+    try:
+        table = work(footage, entry)
+    except (ValueError, cv2.error) as error:
+        return str(error).strip() or repr(error)
+    unfinished = path.with_suffix(f".{uuid4().hex}")
+    try:
+        bundles.write_table(table, unfinished)
+        with unfinished.open("rb+") as file:
+            os.fsync(file)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+    return None
+
+
+def _gather(jobs: list[tuple[Entry, Path]], folder: Path, by_split: bool) -> None:
+    members = defaultdict[Path, dict[str, Path]](dict)
+    for entry, path in sorted(jobs, key=lambda job: job[0].clip):
+        members[folder / (entry.split * by_split) / bundles.bundle_name(entry.clip)][entry.clip] = (
+            path
+        )
+        path.touch()
+    for stale in folder.rglob("*.parquet"):
+        stale.unlink()
+    for bundle, files in progress(members.items(), "writing"):
+        bundles.write_bundle(bundle, files, {c: digest_files([f]) for c, f in files.items()})
