@@ -1,52 +1,30 @@
-"""COLMAP's sparse models, as text or binary. Only the cameras are read, never the points."""
+"""COLMAP's sparse models, as text or binary, through pycolmap. The 3D points are never read.
 
-import struct
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+pycolmap runs in a process of its own, which is this module as a script: importing it takes over
+the signal handlers, and on a damaged file it can allocate without end.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from viewshift.core.errors import InputError
-from viewshift.core.geometry.pinhole import Intrinsics, make_pose
+from viewshift.core.geometry.pinhole import Intrinsics
 from viewshift.core.io.images import name_order
 from viewshift.core.io.text import read_text
 from viewshift.pipeline.sources.clip import Clip, Frame, Listings, checked_intrinsics, checked_pose
 from viewshift.pipeline.sources.pictures import Picture
 
 FILE_NAMES = ("images.bin", "images.txt")
-# Each pinhole model's number in binary files, and its count of parameters.
-_MODELS = {
-    "SIMPLE_PINHOLE": (0, 3),
-    "PINHOLE": (1, 4),
-    "SIMPLE_RADIAL": (2, 4),
-    "RADIAL": (3, 5),
-    "OPENCV": (4, 8),
-    "FULL_OPENCV": (6, 12),
-}
-_POINT_BYTES, _MAX_TEXT_MEGABYTES = 24, 2048
-
-Lens = tuple[Intrinsics, tuple[float, ...]]
-
-
-@dataclass(frozen=True)
-class _Image:
-    name: str
-    camera: int
-    pose: Sequence[float]
-    """qw qx qy qz tx ty tz, world to camera."""
-
-
-def _lens(model: str, width: float, height: float, values: Sequence[float]) -> Lens:
-    if model not in _MODELS:
-        raise InputError("fisheye and panoramic cameras are not read; undistort first")
-    if len(values) != _MODELS[model][1]:
-        raise ValueError(f"a {model} camera has {_MODELS[model][1]} parameters")
-    values = [values[0], *values] if model.startswith(("SIMPLE", "RADIAL")) else values
-    intrinsics = np.divide(values[:4], [width, height, width, height])
-    return checked_intrinsics(intrinsics, "COLMAP's camera"), (*values[4:], *[0.0] * 8)[:8]
+_MODELS = ("SIMPLE_PINHOLE", "PINHOLE", "SIMPLE_RADIAL", "RADIAL", "OPENCV", "FULL_OPENCV")
+_MAX_TEXT_MEGABYTES, _SPARE_BYTES = 2048, 2**29
 
 
 def _rows(path: Path) -> Iterator[str]:
@@ -59,57 +37,117 @@ def _rows(path: Path) -> Iterator[str]:
             yield line
 
 
-def _read_text(folder: Path) -> tuple[dict[int, Lens], list[_Image]]:
-    lenses, images = {}, []
-    for line in _rows(folder / "cameras.txt"):
-        number, model, width, height, *values = line.split()
-        lenses[int(number)] = _lens(model, float(width), float(height), [*map(float, values)])
-    for line in _rows(folder / "images.txt"):
-        cells = line.split(maxsplit=9)
-        # Each image's row is followed by one of points, which may be empty and ends in a number.
-        if not line.rsplit(maxsplit=1)[-1].lstrip("-").isdigit():
-            images.append(_Image(cells[9], int(cells[8]), [*map(float, cells[1:8])]))
-    return lenses, images
+def _load_text(model: Any, source: Path, scratch: Path) -> None:
+    # Each image's row is followed by one of points, which may be empty and ends in a number.
+    rows = [
+        row.split(maxsplit=9)
+        for row in _rows(source / "images.txt")
+        if not row.rsplit(maxsplit=1)[-1].lstrip("-").isdigit()
+    ]
+    images = [[str(number), *row[1:9], "unnamed\n"] for number, row in enumerate(rows)]
+    cameras = [
+        [cell.removesuffix(".0") for cell in row.split()]  # Scripts write sizes such as 640.0.
+        for row in _rows(source / "cameras.txt")
+    ]
+    for name, table in {"images": images, "cameras": cameras, "points3D": []}.items():
+        (scratch / f"{name}.txt").write_text("".join(" ".join(row) + "\n" for row in table))
+    model.read_text(scratch)
+    for number, row in enumerate(rows):
+        model.images[number].name = row[9]  # pycolmap would cut it at the first space.
 
 
-def _unpack(file: BinaryIO, layout: str) -> tuple:
-    return struct.unpack(f"<{layout}", file.read(struct.calcsize(f"<{layout}")))
+def _load_binary(model: Any, source: Path, scratch: Path) -> None:
+    sizes = {name: (source / name).stat().st_size for name in ("cameras.bin", "images.bin")}
+    for name in sizes:
+        (scratch / name).symlink_to((source / name).resolve())
+    (scratch / "points3D.bin").write_bytes(bytes(8))
+    if sys.platform == "linux":
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_DATA)
+        limit = _SPARE_BYTES + 4 * sum(sizes.values())
+        resource.setrlimit(resource.RLIMIT_DATA, (limit if most < 0 else min(limit, most), most))
+    model.read_binary(scratch)
+    # pycolmap reads on past a file's end, so count the bytes that its records should have taken.
+    cameras = (24 + 8 * len(camera.params) for camera in model.cameras.values())
+    images = (73 + len(i.name.encode()) + 24 * i.num_points2D() for i in model.images.values())
+    for (name, size), records in zip(sizes.items(), (cameras, images), strict=True):
+        if size != 8 + sum(records):
+            raise ValueError(f"{name} is not as long as its records")
 
 
-def _read_binary(folder: Path) -> tuple[dict[int, Lens], list[_Image]]:
-    lenses, images = {}, []
-    by_number = {number: (model, count) for model, (number, count) in _MODELS.items()}
-    with (folder / "cameras.bin").open("rb") as file:
-        for _ in range(*_unpack(file, "Q")):
-            number, kind, width, height = _unpack(file, "IiQQ")
-            model, count = by_number.get(kind, ("other", 0))
-            lenses[number] = _lens(model, width, height, _unpack(file, f"{count}d"))
-    with (folder / "images.bin").open("rb") as file:
-        for _ in range(*_unpack(file, "Q")):
-            _, *pose, camera = _unpack(file, "I7dI")
-            name = b"".join(iter(lambda: _unpack(file, "c")[0], b"\0")).decode()
-            file.seek(_unpack(file, "Q")[0] * _POINT_BYTES, 1)
-            images.append(_Image(name, camera, pose))
-    return lenses, images
+def _describe(path: Path, scratch: Path) -> dict[str, list]:
+    """Rigs and frames are left out too: the file of images holds each one's whole pose."""
+    import pycolmap
+
+    model = pycolmap.Reconstruction()
+    (_load_binary if path.suffix == ".bin" else _load_text)(model, path.parent, scratch)
+    cameras, images = model.cameras.items(), model.images.values()
+    poses = [image.cam_from_world() for image in images]
+    for pose in poses:
+        pose.rotation.quat = pose.rotation.quat / np.linalg.norm(pose.rotation.quat)
+    return {
+        "cameras": [(n, c.model.name, c.width, c.height, c.params.tolist()) for n, c in cameras],
+        "images": [
+            (image.name, image.camera_id, pose.matrix().tolist())
+            for image, pose in zip(images, poses, strict=True)
+        ],
+    }
+
+
+def _read_model(path: Path) -> dict[str, list]:
+    with TemporaryDirectory() as scratch:
+        command = [sys.executable, "-m", __name__, str(path.absolute()), scratch]
+        # Each BLAS thread's buffer would count against the limit on memory.
+        env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+        done = subprocess.run(command, capture_output=True, env=env, encoding="utf-8")
+    if done.returncode < 0:
+        raise InputError(
+            f"the COLMAP model in {path.parent.name}/ is damaged, or too large to load"
+        )
+    if done.returncode:
+        raise RuntimeError(f"pycolmap did not run:\n{done.stderr}")
+    if isinstance(answer := json.loads(done.stdout), str):
+        raise InputError(answer)
+    return answer
+
+
+def _lens(model: str, width: int, height: int, values: list[float]) -> tuple[Intrinsics, tuple]:
+    if model not in _MODELS:
+        raise InputError("fisheye and panoramic cameras are not read; undistort first")
+    values = [values[0], *values] if model.startswith(("SIMPLE", "RADIAL")) else values
+    intrinsics = np.divide(values[:4], [width, height, width, height])
+    return checked_intrinsics(intrinsics, "COLMAP's camera"), (*values[4:], *[0.0] * 8)[:8]
 
 
 def read_clip(name: str, path: Path, folder: Path | None, frame_rate: float) -> Clip:
     if folder is None:
         raise InputError(f"there is no images/ folder beside {path.parent.name}/")
-    frames, missing, listings = [], [], Listings()
-    try:
-        lenses, images = (_read_binary if path.suffix == ".bin" else _read_text)(path.parent)
-        for row, image in enumerate(sorted(images, key=lambda image: name_order(image.name))):
-            if (found := listings.image(folder / image.name.replace("\\", "/"))) is None:
-                missing.append(image.name)
-                continue
-            turn = Rotation.from_quat(image.pose[:4], scalar_first=True).as_matrix()
-            pose = checked_pose(make_pose(turn, np.array(image.pose[4:])), image.name)
-            (intrinsics, distortion), time = lenses[image.camera], round(row * 1e6 / frame_rate)
-            picture, truth = Picture(image.name, found), listings.truth(found)
-            frames.append(Frame(row, time, intrinsics, pose, picture, truth, distortion))
-    except InputError:
-        raise
-    except (OSError, ValueError, LookupError, OverflowError, struct.error) as error:
-        raise InputError(f"the COLMAP model in {path.parent.name}/ is damaged: {error}") from error
+    frames, missing, listings, model = [], [], Listings(), _read_model(path)
+    lenses = {number: _lens(*camera) for number, *camera in model["cameras"]}
+    images = sorted(model["images"], key=lambda image: name_order(image[0]))
+    for row, (file, camera, matrix) in enumerate(images):
+        if (found := listings.image(folder / file.replace("\\", "/"))) is None:
+            missing.append(file)
+            continue
+        (intrinsics, distortion), time = lenses[camera], round(row * 1e6 / frame_rate)
+        pose, picture = checked_pose(np.array(matrix), file), Picture(file, found)
+        frames.append(
+            Frame(row, time, intrinsics, pose, picture, listings.truth(found), distortion)
+        )
     return Clip(name, name, tuple(frames), tuple(missing))
+
+
+def _answer(path: Path, scratch: Path) -> dict[str, list] | str:
+    try:
+        return _describe(path, scratch)
+    except InputError as error:
+        return str(error)
+    except (OSError, ValueError, LookupError, MemoryError) as error:
+        internal = isinstance(error, MemoryError) or "Check failed" in str(error)
+        cause = "a record is cut short or malformed" if internal else error
+        return f"the COLMAP model in {path.parent.name}/ is damaged: {cause}"
+
+
+if __name__ == "__main__":
+    print(json.dumps(_answer(*map(Path, sys.argv[1:]))))

@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ import torch
 from footage import (
     camera_text,
     numbered_frames,
+    random_pose,
     room,
     run_stages,
     save,
@@ -34,7 +37,7 @@ from viewshift.pipeline.annotation.config import TrackConfig
 from viewshift.pipeline.annotation.depth import depth_of_clip
 from viewshift.pipeline.annotation.tables import Objects
 from viewshift.pipeline.annotation.tracking import track_clip
-from viewshift.pipeline.sources import index
+from viewshift.pipeline.sources import colmap, index
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.index import build_index
 from viewshift.pipeline.sources.pair_lists import read_pair_list
@@ -114,6 +117,86 @@ def test_colmap_text_as_people_save_it(tmp_path, as_saved):
     assert clip.frames[0].distortion[:2] == (-0.1, 0)
 
 
+# In its own process, as importing pycolmap takes over the signal handlers.
+WRITE_RIG = """
+import json, sys, numpy as np, pycolmap as p
+model, rig = p.Reconstruction(), p.Rig(rig_id=1)
+for number in (1, 2):
+    lens = [64, 32, 64, 64, -0.1 * number, 0, 0, 0]
+    model.add_camera(p.Camera(camera_id=number, model="OPENCV", width=128, height=128, params=lens))
+rig.add_ref_sensor(model.cameras[1].sensor_id)
+first, second = (p.Rigid3d(np.array(pose)[:3]) for pose in json.loads(sys.argv[2]))
+rig.add_sensor(model.cameras[2].sensor_id, second * first.inverse())
+model.add_rig(rig)
+frame = p.Frame(frame_id=1, rig_id=1, rig_from_world=first)
+images = [
+    p.Image(name=f"vue é {n}.png", keypoints=np.ones((3, 2)), camera_id=n, image_id=n)
+    for n in (1, 2)
+]
+for image in images:
+    image.frame_id = 1
+    frame.add_data_id(image.data_id)
+model.add_frame(frame)
+for image in images:
+    model.add_image(image)
+model.add_point3D(np.ones(3), p.Track([p.TrackElement(n, 0) for n in (1, 2)]))
+model.write_binary(sys.argv[1])
+"""
+RIG_POSES = np.array([random_pose(np.random.default_rng(seed)) for seed in (1, 2)])
+
+
+@pytest.fixture(scope="module")
+def rig(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rig")
+    (folder / "sparse").mkdir()
+    for number in (1, 2):
+        save(folder / f"images/vue é {number}.png", texture(number, 128, 128))
+    arguments = [folder / "sparse", json.dumps(RIG_POSES.tolist())]
+    subprocess.run([sys.executable, "-c", WRITE_RIG, *arguments], check=True)
+    (folder / "sparse/points3D.bin").write_text("never read")
+    return folder
+
+
+def test_a_binary_model_of_a_rig_as_pycolmap_writes_it(rig):
+    (clip,) = clips(rig).values()
+    assert np.array([f.camera_from_world for f in clip.frames]) == pytest.approx(RIG_POSES)
+    assert [frame.distortion[0] for frame in clip.frames] == [-0.1, -0.2]
+    assert clip.frames[1].intrinsics == pytest.approx([0.5, 0.25, 0.5, 0.5])
+    assert "pycolmap" not in sys.modules
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("cameras.bin", lambda data: data[:-1]),
+        ("images.bin", lambda data: b""),
+        ("images.bin", lambda data: data[:75]),  # Inside a name.
+        ("images.bin", lambda data: data[:-1]),
+        ("images.bin", lambda data: b"\1" + data[1:]),  # Too few images.
+        ("images.bin", lambda data: data.replace(b"png\0\3\0\0\0", b"png\0\3\0\0\x40")),
+    ],
+)
+def test_a_damaged_binary_model_is_one_quiet_error(rig, tmp_path, capfd, name, damage):
+    model = shutil.copytree(rig / "sparse", tmp_path / "sparse")
+    (model / name).write_bytes(damage((model / name).read_bytes()))
+    with pytest.raises(InputError, match="sparse/ is damaged"):
+        colmap.read_clip("rig", model / "images.bin", rig / "images", 2)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("camera", "cause"),
+    [
+        ("OPENCV_FISHEYE 128.0 128.0 64 64 64 64 0 0 0 0", "fisheye"),
+        ("PINHOLE 128 128 64 64", "damaged: a record is cut short"),
+    ],
+)
+def test_a_bad_colmap_camera_is_refused(tmp_path, camera, cause):
+    write_colmap(tmp_path, STILL, camera)
+    with pytest.raises(InputError, match=cause):
+        clips(tmp_path)
+
+
 def relative_poses(frames):
     poses = np.array(
         [pinhole.relative_pose(frames[0].camera_from_world, f.camera_from_world) for f in frames]
@@ -141,10 +224,10 @@ def test_the_real_clips_agree_in_every_form(shared, tmp_path):
     for model in ("text", "sparse"):
         for part in (model, "images"):
             shutil.copytree(shared / "colmap_room" / part, tmp_path / model / part)
-        (colmap,), (transforms,) = (
+        (sparse,), (transforms,) = (
             clips(f).values() for f in (tmp_path / model, shared / "colmap_room")
         )
-        assert_same(colmap, transforms, lambda frame: frame.picture.name)
+        assert_same(sparse, transforms, lambda frame: frame.picture.name)
 
 
 def test_tracks_end_at_a_cut_in_a_bare_video_and_not_in_a_quick_pan(tmp_path):
