@@ -9,6 +9,7 @@ import numpy as np
 
 from viewshift.apps.topview import grids
 from viewshift.apps.topview.grids import Extent, FrontView
+from viewshift.apps.topview.places import find_places
 from viewshift.core.errors import InputError
 from viewshift.core.io.images import (
     files_by_stem,
@@ -39,7 +40,7 @@ Segment = Callable[[np.ndarray], np.ndarray]
 class Sample:
     name: str
     group: str
-    """Samples of one drive look alike, so they are held out together."""
+    """Its drive or, where the source names none, its place. A group is held out together."""
     image: Path
     semantic: Path | None
     grids: dict[str, Path]
@@ -93,11 +94,15 @@ def find_samples(source: Path) -> tuple[list[Sample], list[str]]:
 
 def _lu(source: Path) -> Iterator[Sample | str]:
     images, semantics = (files_by_stem(source / "training" / n) for n in ("image_2", "semantic"))
-    for stem, grid in files_by_stem(source / "KITTI_semantics_GT").items():
-        name = stem.partition("_occ")[0]
-        paths = {"lu": grid, "mask": source / "mask_64.png"}
+    truths = files_by_stem(source / "KITTI_semantics_GT")
+    names = {stem: stem.partition("_occ")[0] for stem in truths}
+    places = find_places({name: images[name] for name in names.values() if name in images})
+    for stem, name in names.items():
+        paths = {"lu": truths[stem], "mask": source / "mask_64.png"}
         yield (
-            Sample(name, name, images[name], semantics.get(name), paths) if name in images else stem
+            Sample(name, places[name], images[name], semantics.get(name), paths)
+            if name in images
+            else stem
         )
 
 
