@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: run test setup
+.PHONY: run test derived setup
 
 run: setup
 	"$(BIN)/dvc" repro
@@ -13,6 +13,10 @@ test: setup
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports" --no-cache
 	OMP_NUM_THREADS=1 "$(BIN)/pytest" --numprocesses 2 --dist loadfile
+
+# After changing a param or the graph's outputs.
+derived: setup
+	"$(BIN)/python" -m viewshift.graph.derived
 
 setup: .venv/installed
 

@@ -23,9 +23,11 @@ from viewshift.pipeline.pairs.building import build_rows
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import Pair, count_pairs, write_shard
 from viewshift.stages.pairs import annotated_frames
-from viewshift.workspace.common import DATA, REPORTS, run, section, user_path
+from viewshift.workspace.common import DATA, REPORTS, section, user_path
 from viewshift.workspace.custom_model import allow_workspace_imports
 from viewshift.workspace.footage import Footage
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.running import run
 from viewshift.workspace.scoring import TEST_PAIRS, print_scores, score
 
 PICTURED = ("unet", "layoutgan_olc", "gvsnet", "factored", "paper", "lifted")
@@ -83,33 +85,34 @@ def main() -> None:
         if count_pairs(Path(scratch)):
             boards["far"] = score(methods, Path(scratch), config.max_pairs)
 
-    folder = REPORTS / "benchmark"
-    folder.mkdir(parents=True, exist_ok=True)
-    summaries = {reach: board.summary() for reach, board in boards.items()}
-    claims = check_claims(boards["near"])
-    (folder / "metrics.json").write_text(
-        json.dumps(summaries | {"steps": steps, "claims": claims}, indent=2)
-    )
-    by_move = {reach: board.by_move() for reach, board in boards.items()}
-    pd.concat(by_move, names=["range"]).droplevel(1).to_csv(folder / "by_move.csv")
-    pictured = {name: methods[name] for name in PICTURED if name in methods} or methods
-    pairs = spread_pairs(TEST_PAIRS, config.max_pairs)
-    report.render(
-        "benchmark.html",
-        folder / "index.html",
-        seconds=config.seconds,
-        steps=steps,
-        summaries=summaries,
-        counts={reach: int(board.pairs_by_move.sum()) for reach, board in boards.items()},
-        charts={
-            r: report.move_chart(t[~t.method.str.startswith("paper_")]) for r, t in by_move.items()
-        },
-        claims=claims,
-        examples=report.galleries(boards["near"].per_pair(), pairs, pictured, [*pictured][-1]),
-    )
+    with writing_into(REPORTS) as out:
+        (folder := out / "benchmark").mkdir()
+        summaries = {reach: board.summary() for reach, board in boards.items()}
+        claims = check_claims(boards["near"])
+        (folder / "metrics.json").write_text(
+            json.dumps(summaries | {"steps": steps, "claims": claims}, indent=2)
+        )
+        by_move = {reach: board.by_move() for reach, board in boards.items()}
+        pd.concat(by_move, names=["range"]).droplevel(1).to_csv(folder / "by_move.csv")
+        pictured = {name: methods[name] for name in PICTURED if name in methods} or methods
+        pairs = spread_pairs(TEST_PAIRS, config.max_pairs)
+        report.render(
+            "benchmark.html",
+            folder / "index.html",
+            seconds=config.seconds,
+            steps=steps,
+            summaries=summaries,
+            counts={reach: int(board.pairs_by_move.sum()) for reach, board in boards.items()},
+            charts={
+                r: report.move_chart(t[~t.method.str.startswith("paper_")])
+                for r, t in by_move.items()
+            },
+            claims=claims,
+            examples=report.galleries(boards["near"].per_pair(), pairs, pictured, [*pictured][-1]),
+        )
     for summary in summaries.values():
         print_scores(summary)
-    print(f"See {folder / 'index.html'}")
+    print(f"See {REPORTS / 'benchmark/index.html'}")
 
 
 if __name__ == "__main__":

@@ -2,23 +2,24 @@
 
 import sys
 
-from viewshift.core.training.trainer import Outputs
 from viewshift.model.config import BenchmarkConfig, ModelConfig, TrainConfig
 from viewshift.model.training.layouts import train_layout_model
-from viewshift.workspace.common import DATA, run, run_config, section
+from viewshift.workspace.common import DATA, ORDER_NET, run_config, section
 from viewshift.workspace.custom_model import allow_workspace_imports
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.running import run
 
 
 def main() -> None:
     allow_workspace_imports()
     row, benchmark = sys.argv[1], section("benchmark", BenchmarkConfig)
-    folder = DATA / "benchmark" / row
-    outputs = Outputs(folder / "model.safetensors", folder / "curves")
     changes = {"seconds": benchmark.seconds, "validations": 2}
     config = section("train", TrainConfig).model_copy(update=changes)
     model = benchmark.model_of(row, section("model", ModelConfig))
-    order_net = DATA / "order" / "order.safetensors"
-    train_layout_model(model, config, DATA / "pairs", outputs, run_config(), order_net)
+    trainer = train_layout_model(model, config, DATA / "pairs", run_config(), ORDER_NET)
+    if trainer.leads:
+        with writing_into(DATA / "benchmark") as out:
+            trainer.write(out / row / "model.safetensors", out / row / "curves")
 
 
 if __name__ == "__main__":

@@ -1,55 +1,42 @@
-"""Check every param, so that a mistake stops the run before any long stage starts."""
+"""Before any long stage: check the params, protect the user's files, and write the stamps."""
 
-from viewshift.apps.factored.config import FactoredConfig
-from viewshift.apps.pictures.config import SpadeConfig
-from viewshift.apps.topview.config import TopViewConfig
-from viewshift.core.runtime.parallel import RunConfig
-from viewshift.core.settings import Settings, validate
-from viewshift.model.config import (
-    BenchmarkConfig,
-    EvaluateConfig,
-    JudgeConfig,
-    ModelConfig,
-    OrderConfig,
-    TrainConfig,
-)
-from viewshift.pipeline.annotation.config import CleanConfig, TrackConfig
-from viewshift.pipeline.pairs.config import PairsConfig
-from viewshift.pipeline.perception.config import NetworkConfig
-from viewshift.pipeline.scenes.config import ScenesConfig
-from viewshift.pipeline.sources.config import DataConfig
-from viewshift.workspace.common import read_params, run
-from viewshift.workspace.custom_model import custom_model_files, start_weights
+import shutil
+from pathlib import Path
+
+from viewshift.graph.params import checked_params, ignored_params
+from viewshift.graph.upgrade import refuse_old_graph
+from viewshift.workspace.common import DATA
+from viewshift.workspace.graphs import stages
+from viewshift.workspace.owning import refuse_foreign, writing_into
+from viewshift.workspace.running import run
+from viewshift.workspace.stamps import STAMPS, code_of, stamp, write_stamps
 
 
-class Params(Settings):
-    run: RunConfig
-    data: DataConfig
-    scenes: ScenesConfig
-    segment: NetworkConfig
-    depth: NetworkConfig
-    clean: CleanConfig
-    track: TrackConfig
-    pairs: PairsConfig
-    order: OrderConfig
-    model: ModelConfig
-    train: TrainConfig
-    judge: JudgeConfig
-    evaluate: EvaluateConfig
-    benchmark: BenchmarkConfig
-    spade: SpadeConfig
-    topview: TopViewConfig
-    factored: FactoredConfig
+def main() -> None:
+    refuse_old_graph()
+    params = checked_params()
+    for note in ignored_params(params):
+        print(f"note: {note}")
+    # DVC deletes a stage's outputs before it starts the stage, so only an earlier one can look.
+    refuse_foreign(o for s in stages().values() if s.graph == "dvc.yaml" for o in s.out_paths())
+    names = [name for name in stages() if name not in ("check", "row")]
+    names += [f"row@{row}" for row in params.benchmark.rows]
+    with writing_into(DATA) as out:
+        (folder := out / STAMPS.parent.name).mkdir()
+        write_stamps({name: stamp(name) for name in names}, folder / STAMPS.name)
+        _copy_users_code(code_of("train") | code_of("table"), folder / "code")
 
 
-def checked_params() -> Params:
-    params = validate(Params, read_params())
-    start_weights(params.train)
-    custom_model_files(params.model.name)
-    for row in params.benchmark.rows:
-        params.benchmark.model_of(row, params.model)
-    return params
+def _copy_users_code(files: dict[str, Path], folder: Path) -> None:
+    """So that an experiment records it, whether or not git tracks it."""
+    for module, path in files.items():
+        if not module.startswith("viewshift."):
+            packages = module.split(".")[: None if path.stem == "__init__" else -1]
+            (copy := folder.joinpath(*packages, path.name)).parent.mkdir(
+                parents=True, exist_ok=True
+            )
+            shutil.copyfile(path, copy)
 
 
 if __name__ == "__main__":
-    run(checked_params)
+    run(main)

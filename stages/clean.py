@@ -8,9 +8,10 @@ from viewshift.pipeline.annotation.cleanup import clean_clip
 from viewshift.pipeline.annotation.config import CleanConfig
 from viewshift.pipeline.annotation.tables import objects_table, read_labels
 from viewshift.pipeline.sources.entries import Entry
-from viewshift.workspace.common import run, section
+from viewshift.workspace.common import section
 from viewshift.workspace.footage import Footage, network_about
 from viewshift.workspace.per_clip import run_per_clip
+from viewshift.workspace.running import run
 
 _UNFUSED = {"fuse_seconds": 0}
 

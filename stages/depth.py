@@ -7,9 +7,9 @@ import pyarrow as pa
 from viewshift.pipeline.annotation.depth import depth_of_clip
 from viewshift.pipeline.annotation.tables import depth_table
 from viewshift.pipeline.sources.entries import Entry
-from viewshift.workspace.common import run
 from viewshift.workspace.footage import Footage
 from viewshift.workspace.inference import NetworkName, load, run_with_network
+from viewshift.workspace.running import run
 
 
 def depth(network: NetworkName | None, footage: Footage, entry: Entry) -> pa.Table:

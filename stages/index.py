@@ -1,57 +1,42 @@
-"""List the source's clips, and note the state of every input that lies outside DVC's view."""
+"""List the source's clips. It always runs, as DVC does not watch the footage."""
 
 import json
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
-from viewshift.core.io.digest import digest_files
-from viewshift.model.config import PACKAGED
-from viewshift.pipeline.perception.planning import plan_network
-from viewshift.pipeline.sources.config import GENERATED
+from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.pipeline.sources.index import build_index, write_index
 from viewshift.pipeline.sources.pair_lists import PairList, read_pair_list
-from viewshift.stages.check import checked_params
 from viewshift.workspace.cache import cache_folder
-from viewshift.workspace.common import DATA, run, run_config, source_folder, user_path
-from viewshift.workspace.custom_model import custom_model_files, start_weights
+from viewshift.workspace.common import (
+    DATA,
+    run_config,
+    section,
+    source_folder,
+    user_path,
+)
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.running import run
 
 INDEX = DATA / "index"
 REASONS_PRINTED = 20
 
 
 def main() -> None:
-    params, plans = checked_params(), DATA / "plans"
-    generated = params.data.source == GENERATED
-    for folder in (INDEX, plans):
-        folder.mkdir(parents=True, exist_ok=True)
-    segmenter = plan_network("labels", params.segment, generated, user_path)
-    depth_net = plan_network("depth", params.depth, generated, user_path)
-    (plans / "segmenter.json").write_text(segmenter.model_dump_json(indent=2))
-    (plans / "depth_net.json").write_text(depth_net.model_dump_json(indent=2))
-    outside = custom_model_files(params.model.name)
-    if start := start_weights(params.train):
-        outside.append(start)
-    (plans / "train.json").write_text(json.dumps({"fingerprint": digest_files(outside)}))
-    name = params.benchmark.factored
-    factored = PACKAGED.with_stem("factored") if name == "packaged" else user_path(name or "")
-    fingerprint = digest_files([factored] if factored.is_file() else [])
-    (plans / "factored.json").write_text(json.dumps({"fingerprint": fingerprint}))
-    for row in params.benchmark.rows:
-        files = custom_model_files(params.benchmark.model_of(row, params.model).name)
-        (plans / f"benchmark-{row}.json").write_text(
-            json.dumps({"fingerprint": digest_files(files)})
-        )
-
-    listed = read_pair_list(user_path(params.data.pair_list)) if params.data.pair_list else {}
-    source, journal = (
-        source_folder(params.data.source).absolute(),
-        cache_folder("index") / "journal",
-    )
-    entries = build_index(source, params.data, listed, journal, run_config())
-    write_index(entries, INDEX / "clips.parquet")
-    (INDEX / "source.json").write_text(params.data.model_dump_json(include={"source", "size"}))
-    (INDEX / "pair_list.json").write_text(json.dumps(_account_for(listed, entries), indent=2))
+    config = section("data", DataConfig)
+    listed = read_pair_list(user_path(config.pair_list)) if config.pair_list else {}
+    source, journal = source_folder(config.source).absolute(), cache_folder("index") / "journal"
+    # The index travels with the workspace, so it must not say where the footage lay.
+    entries = [
+        replace(entry, reason=entry.reason.replace(f"{source}/", "")) if entry.reason else entry
+        for entry in build_index(source, config, listed, journal, run_config())
+    ]
+    with writing_into(INDEX) as out:
+        write_index(entries, out / "clips.parquet")
+        (out / "source.json").write_text(config.model_dump_json(include={"source", "size"}))
+        (out / "pair_list.json").write_text(json.dumps(_account_for(listed, entries), indent=2))
     _print_summary(entries)
 
 

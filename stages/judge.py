@@ -1,14 +1,15 @@
 """Fit the frozen judge that gives FID and NLL."""
 
-from viewshift.core.io.weights import save_weights
 from viewshift.model.config import JudgeConfig
-from viewshift.model.evaluation.judge import train_judge
-from viewshift.workspace.common import DATA, run, section
+from viewshift.model.evaluation.judge import JudgeLesson
+from viewshift.workspace.common import DATA, section
+from viewshift.workspace.running import run
+from viewshift.workspace.training import train_helper
 
 
 def main() -> None:
-    judge = train_judge(DATA / "pairs" / "train", section("judge", JudgeConfig))
-    save_weights(judge, DATA / "judge" / "judge.safetensors")
+    lesson = JudgeLesson(section("judge", JudgeConfig), DATA / "pairs" / "train")
+    train_helper("judge", lesson, lesson.schedule)
 
 
 if __name__ == "__main__":

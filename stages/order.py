@@ -1,15 +1,15 @@
 """Pretrain OrderNet."""
 
-from viewshift.core.io.weights import save_weights
 from viewshift.model.config import OrderConfig
-from viewshift.model.training.order import train_order_net
-from viewshift.workspace.common import DATA, run, section
+from viewshift.model.training.order import OrderLesson
+from viewshift.workspace.common import DATA, section
+from viewshift.workspace.running import run
+from viewshift.workspace.training import train_helper
 
 
 def main() -> None:
-    network, accuracy = train_order_net(DATA / "pairs", section("order", OrderConfig))
-    save_weights(network, DATA / "order" / "order.safetensors", accuracy=accuracy)
-    print(f"order: validation accuracy {accuracy}")
+    lesson = OrderLesson(section("order", OrderConfig), DATA / "pairs")
+    train_helper("order", lesson, lesson.schedule)
 
 
 if __name__ == "__main__":

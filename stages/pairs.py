@@ -5,15 +5,16 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from viewshift.core.io.bundles import shard_paths
 from viewshift.pipeline.annotation.tables import read_depth, read_objects
 from viewshift.pipeline.pairs.building import AnnotatedFrame, build_rows, listed_rows
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import SPLITS, count_pairs, shard_table, write_shard
 from viewshift.pipeline.sources.entries import Entry
-from viewshift.workspace.common import DATA, run, section
+from viewshift.workspace.common import DATA, section
 from viewshift.workspace.footage import Footage, network_about
-from viewshift.workspace.per_clip import run_per_clip
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.per_clip import Done, run_per_clip, write_bundles, write_skipped
+from viewshift.workspace.running import run
 
 NEEDS_CAMERAS = (
     "pairs need cameras, and it has none. Its labels, tracks and relative depth are done, and "
@@ -45,6 +46,17 @@ def pair(config: PairsConfig, models: dict[str, str], footage: Footage, entry: E
     return shard_table(build_rows(entry.clip, entry.video, frames, config), models)
 
 
+def gather(models: dict[str, str], done: Done, skipped: dict[str, str]) -> None:
+    with writing_into(DATA) as out:
+        write_bundles(done, out / "pairs", by_split=True)
+        write_skipped(skipped, out / "pairs")
+        for split in SPLITS:
+            if not (folder := out / "pairs" / split).exists():
+                folder.mkdir()
+                write_shard(folder / "empty.parquet", [], models)
+            print(f"{split}: {count_pairs(folder)} pairs")
+
+
 def main() -> None:
     config = section("pairs", PairsConfig)
     models = {stage: network_about(stage)["revision"] for stage in ("segmenter", "depth_net")}
@@ -53,15 +65,9 @@ def main() -> None:
         partial(pair, config, models),
         (config, models),
         ("track", "depth"),
-        by_split=True,
+        gather=partial(gather, models),
         excuse=lambda entry: NEEDS_CAMERAS if entry.form == "bare" else None,
     )
-    for split in SPLITS:
-        folder = DATA / "pairs" / split
-        folder.mkdir(exist_ok=True)
-        if not shard_paths(folder):
-            write_shard(folder / "empty.parquet", [], models)
-        print(f"{split}: {count_pairs(folder)} pairs")
 
 
 if __name__ == "__main__":

@@ -6,9 +6,9 @@ import pyarrow as pa
 
 from viewshift.pipeline.annotation.tables import labels_table
 from viewshift.pipeline.sources.entries import Entry
-from viewshift.workspace.common import run
 from viewshift.workspace.footage import Footage
 from viewshift.workspace.inference import NetworkName, load, run_with_network
+from viewshift.workspace.running import run
 
 BATCH = 4
 

@@ -8,9 +8,10 @@ from viewshift.pipeline.annotation.config import TrackConfig
 from viewshift.pipeline.annotation.tables import objects_table, read_objects
 from viewshift.pipeline.annotation.tracking import track_clip
 from viewshift.pipeline.sources.entries import Entry
-from viewshift.workspace.common import run, section
+from viewshift.workspace.common import section
 from viewshift.workspace.footage import Footage
 from viewshift.workspace.per_clip import run_per_clip
+from viewshift.workspace.running import run
 
 
 def track(config: TrackConfig, footage: Footage, entry: Entry) -> pa.Table:

@@ -17,8 +17,11 @@ from scipy.spatial.transform import Rotation
 
 from viewshift.core.geometry.pinhole import make_pose
 from viewshift.core.labels.vocabulary import IDS
+from viewshift.core.training import trainer
+from viewshift.graph.derived import params_yaml
 from viewshift.pipeline.annotation.tables import DepthView
 from viewshift.pipeline.sources.clip import Camera
+from viewshift.workspace.graphs import stages
 from viewshift.workspace.networks import prepare
 
 ROOT = Path(__file__).parents[1]
@@ -42,7 +45,7 @@ TINY_PARAMS = {
 
 def write_params(folder, changes):
     path, yaml = folder / "params.yaml", YAML()
-    params = yaml.load(path if path.exists() else ROOT / "params.yaml")
+    params = yaml.load(path if path.exists() else params_yaml())
     for name, value in changes.items():
         section, key = name.split(".")
         params[section][key] = value
@@ -55,7 +58,22 @@ def run_stages(folder, names):
             if name in ("segmenter", "depth_net"):
                 prepare(name)
             else:
-                import_module(f"viewshift.stages.{name}").main()
+                import_module(stages()[name].module).main(*stages()[name].arguments)
+
+
+def stop_once_at(last, monkeypatch):
+    """Interrupts training, which saves at every step. Gives the list of steps begun."""
+    real, steps = trainer.Trainer.step, []
+
+    def step(self, batch, done):
+        steps.append(self.state.record.step)
+        if steps == [*range(last + 1)]:
+            raise KeyboardInterrupt
+        return real(self, batch, done)
+
+    monkeypatch.setattr(trainer, "SAVE_SECONDS", 0)
+    monkeypatch.setattr(trainer.Trainer, "step", step)
+    return steps
 
 
 def shifted(x=0.0, y=0.0, z=0.0):

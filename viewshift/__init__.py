@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 __all__ = ["Edit", "InputError", "Views", "camera_path", "move", "predict", "read_source", "render"]
 
 # Imported on first use: torch takes seconds, and light stages and `--help` have no need of it.
-_HOMES = {
+HOMES = {
     "Edit": "scene.edits",
     "InputError": "core.errors",
     "Views": "api",
@@ -26,6 +26,6 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in HOMES:
         raise AttributeError(f"module 'viewshift' has no attribute '{name}'")
-    return getattr(import_module(f"viewshift.{_HOMES[name]}"), name)
+    return getattr(import_module(f"viewshift.{HOMES[name]}"), name)

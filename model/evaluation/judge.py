@@ -3,21 +3,24 @@
 Both are fitted once, on training layouts, apart from every contestant.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from viewshift.core.io.images import stretch_nearest
-from viewshift.core.io.weights import read_weights
+from viewshift.core.io.weights import read_weights, save_weights
 from viewshift.core.labels.vocabulary import CLASS_COUNT
-from viewshift.core.runtime.progress import progress
+from viewshift.core.training.lesson import Lesson
+from viewshift.core.training.schedule import Schedule
 from viewshift.core.training.stream import Share
 from viewshift.model.blocks.discriminator import Discriminator
+from viewshift.model.blocks.layers import device_of
 from viewshift.model.config import JudgeConfig
 from viewshift.model.evaluation.density import ObjectDensity, extract_objects
-from viewshift.model.training.data import spread_pairs, stream_batches
+from viewshift.model.training.data import require_pairs, spread_pairs, stream_pairs
 from viewshift.model.training.roughen import ragged, smooth_noise
 
 BATCH, DENSITY_LAYOUTS = 16, 1500
@@ -65,19 +68,32 @@ def spoil(layout: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return layout[:, columns]
 
 
-def train_judge(folder: Path, config: JudgeConfig) -> Judge:
-    torch.manual_seed(config.seed)
-    rng, judge = np.random.default_rng(config.seed), Judge()
-    optimiser = torch.optim.Adam(judge.discriminator.parameters(), 2e-3)
-    batches = stream_batches(folder, Share(config.seed, BATCH))
-    for _ in progress(range(config.steps), "judge"):
-        real = [pair.target_layout for pair in next(batches)]
-        both = torch.from_numpy(np.array([real, [spoil(layout, rng) for layout in real]])).long()
-        optimiser.zero_grad()
-        judge.discriminator.loss(both[0], both[1]).backward()
-        optimiser.step()
-    objects = [
-        extract_objects(pair.target_layout) for pair in spread_pairs(folder, DENSITY_LAYOUTS)
-    ]
-    judge.density.fit(*(torch.cat(column) for column in zip(*objects, strict=True)))
-    return judge.eval()
+class JudgeLesson(Lesson[Tensor]):
+    """The discriminator learns real against spoilt layouts. The density needs no gradients."""
+
+    model: Discriminator
+    mixed_on_cpu = False
+
+    def __init__(self, config: JudgeConfig, pairs: Path) -> None:
+        require_pairs(pairs)
+        torch.manual_seed(config.seed)
+        self.judge, self.pairs = Judge(), pairs
+        self.model = self.judge.discriminator
+        self.schedule = Schedule(
+            **config.model_dump(), batch=BATCH, learning_rate=2e-3, decay=False
+        )
+        objects = [
+            extract_objects(pair.target_layout) for pair in spread_pairs(pairs, DENSITY_LAYOUTS)
+        ]
+        self.judge.density.fit(*(torch.cat(column) for column in zip(*objects, strict=True)))
+
+    def batches(self, share: Share) -> Iterator[Tensor]:
+        for pairs, rng in stream_pairs(self.pairs, share):
+            real = [pair.target_layout for pair in pairs]
+            yield torch.from_numpy(np.array([real, [spoil(layout, rng) for layout in real]]))
+
+    def losses(self, batch: Tensor) -> dict[str, Tensor]:
+        return {"judge": self.model.loss(*batch.to(device_of(self.model)).long())}
+
+    def save(self, path: Path, step: int) -> None:
+        save_weights(self.judge, path)

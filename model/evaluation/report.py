@@ -48,7 +48,6 @@ def write_tables(folder: Path, title: str, sections: Sequence[Section]) -> None:
     render("tables.html", folder / "index.html", title=title, sections=sections)
     for name, table in scores.items():
         print(f"{name}\n{pd.DataFrame(table).T.to_string(float_format='%.3f')}")
-    print(f"See {folder / 'index.html'}")
 
 
 def move_chart(by_move: pd.DataFrame) -> str:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from viewshift.core.errors import InputError
 from viewshift.core.runtime.parallel import map_jobs
-from viewshift.core.training.trainer import Outputs
 from viewshift.model.config import ModelConfig, TrainConfig
 from viewshift.model.training.layouts import train_layout_model
 from viewshift.pipeline.scenes.layout_pairs import write_layout_pairs
@@ -16,8 +15,9 @@ RECIPE = TrainConfig(roughen=0.4, validations=5, validation_pairs=300)
 def pretrain(folder: Path, worlds: int, steps: int, seed: int) -> Path:
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder} is not empty; choose a new folder")
-    pairs, outputs = folder / "pairs", Outputs(folder / "lifted.safetensors", folder / "curves")
+    pairs, checkpoint = folder / "pairs", folder / "lifted.safetensors"
     list(map_jobs(partial(write_layout_pairs, pairs, seed), range(worlds), "worlds"))
     config = RECIPE.model_copy(update={"steps": steps, "seed": seed})
-    train_layout_model(ModelConfig(name="lifted"), config, pairs, outputs)
-    return outputs.checkpoint
+    trainer = train_layout_model(ModelConfig(name="lifted"), config, pairs)
+    trainer.write(checkpoint, folder / "curves")
+    return checkpoint

@@ -9,9 +9,9 @@ import numpy as np
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import mirrored_lens
-from viewshift.core.training.stream import Share, stream_rows
+from viewshift.core.training.stream import Share, spread_rows, stream_rows
 from viewshift.model.training.roughen import roughened
-from viewshift.pipeline.pairs.shards import Pair, count_pairs, read_rows
+from viewshift.pipeline.pairs.shards import Pair, count_pairs
 
 
 def require_pairs(folder: Path) -> None:
@@ -22,13 +22,14 @@ def require_pairs(folder: Path) -> None:
         )
 
 
-def stream_batches(folder: Path, share: Share, roughen: float = 0) -> Iterator[list[Pair]]:
-    """Half of the pairs are mirrored."""
-    require_pairs(folder)
+def stream_pairs(
+    folder: Path, share: Share, roughen: float = 0
+) -> Iterator[tuple[list[Pair], np.random.Generator]]:
+    """Each step's pairs, half of them mirrored, and its generator."""
     for rows, rng in stream_rows(folder, share):
         pairs = (Pair.from_row(row | {"true_target_layout": None}) for row in rows)
         pairs = (mirrored(pair) if rng.random() < 0.5 else pair for pair in pairs)
-        yield [roughened(pair, rng) if rng.random() < roughen else pair for pair in pairs]
+        yield [roughened(pair, rng) if rng.random() < roughen else pair for pair in pairs], rng
 
 
 def mirrored(pair: Pair) -> Pair:
@@ -50,11 +51,8 @@ def mirrored(pair: Pair) -> Pair:
 
 def spread_pairs(folder: Path, limit: int | None) -> Iterator[Pair]:
     """Up to about `limit` pairs in stored order. Neighbours come in twos, which VSC needs."""
-    total = count_pairs(folder)
-    share = min((limit or total) / max(total, 1), 1)
-    for position, row in enumerate(read_rows(folder)):
-        if position // 2 * share % 1 < share:
-            yield Pair.from_row(row)
+    count_pairs(folder)  # Refuses another format.
+    return map(Pair.from_row, spread_rows(folder, limit, together=2))
 
 
 def batched(pairs: Iterator[Pair], size: int) -> Iterator[list[Pair]]:

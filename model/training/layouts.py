@@ -9,10 +9,10 @@ from torch.nn import functional as F
 
 from viewshift.core.io.weights import read_weights
 from viewshift.core.labels import scores
-from viewshift.core.runtime.parallel import RunConfig
+from viewshift.core.runtime.config import RunConfig
 from viewshift.core.training.lesson import Lesson
 from viewshift.core.training.stream import Share
-from viewshift.core.training.trainer import Outputs, Trainer
+from viewshift.core.training.trainer import Trainer
 from viewshift.model.base import LayoutModel, SoftLayout
 from viewshift.model.batch import make_query, make_target
 from viewshift.model.blocks.discriminator import Discriminator
@@ -20,7 +20,7 @@ from viewshift.model.building import build_model
 from viewshift.model.checkpoint import save_model, start_from
 from viewshift.model.config import ModelConfig, TrainConfig
 from viewshift.model.paper.order import OrderNet
-from viewshift.model.training.data import batched, require_pairs, spread_pairs, stream_batches
+from viewshift.model.training.data import batched, require_pairs, spread_pairs, stream_pairs
 from viewshift.pipeline.pairs.shards import Pair
 
 
@@ -36,7 +36,9 @@ class LayoutLesson(Lesson[list[Pair]]):
         self.judged: tuple[Tensor, SoftLayout] | None = None
 
     def batches(self, share: Share) -> Iterator[list[Pair]]:
-        return stream_batches(self.pairs / "train", share, self.config.roughen)
+        return (
+            pairs for pairs, _ in stream_pairs(self.pairs / "train", share, self.config.roughen)
+        )
 
     def losses(self, batch: list[Pair]) -> dict[str, Tensor]:
         model, weight = self.model, self.model.config.loss.adversarial
@@ -66,21 +68,31 @@ class LayoutLesson(Lesson[list[Pair]]):
         save_model(self.model, path, step=step)
 
 
-def train_layout_model(
-    model_config: ModelConfig,
-    config: TrainConfig,
-    pairs: Path,
-    outputs: Outputs,
-    run: RunConfig | None = None,
-    order_net: Path | None = None,
-    start: Path | None = None,
-) -> None:
-    torch.manual_seed(config.seed)
-    model = build_model(model_config)
+def starting_model(
+    config: ModelConfig, seed: int, order_net: Path | None = None, start: Path | None = None
+) -> LayoutModel:
+    """With the weights of `start`, or else new ones around a pretrained OrderNet."""
+    torch.manual_seed(seed)
+    model = build_model(config)
     if start:
         start_from(model, start)
     elif order_net:
         for module in model.modules():
             if isinstance(module, OrderNet):
                 module.load_state_dict(read_weights(order_net)[0])
-    Trainer(LayoutLesson(model, config, pairs), config, run).fit(outputs, start is not None)
+    return model
+
+
+def train_layout_model(
+    model: ModelConfig,
+    config: TrainConfig,
+    pairs: Path,
+    run: RunConfig | None = None,
+    order_net: Path | None = None,
+    start: Path | None = None,
+    state: Path | None = None,
+) -> Trainer:
+    lesson = LayoutLesson(starting_model(model, config.seed, order_net, start), config, pairs)
+    trainer = Trainer(lesson, config, run)
+    trainer.fit(state, validate_first=start is not None)
+    return trainer

@@ -1,5 +1,6 @@
-"""Train OrderNet on the shards' occlusion labels."""
+"""Training OrderNet on the shards' occlusion labels."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -7,32 +8,66 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from viewshift.core.runtime.device import best_device
-from viewshift.core.runtime.progress import progress
+from viewshift.core.io.weights import save_weights
+from viewshift.core.training.lesson import Lesson
+from viewshift.core.training.schedule import Schedule
 from viewshift.core.training.stream import Share
-from viewshift.model.blocks.layers import resize
+from viewshift.model.blocks.layers import device_of, resize
 from viewshift.model.config import OrderConfig
 from viewshift.model.paper.order import SIDE, OrderNet
-from viewshift.model.training.data import batched, spread_pairs, stream_batches
+from viewshift.model.training.data import batched, require_pairs, spread_pairs, stream_pairs
 from viewshift.pipeline.pairs.shards import Pair
 
 PAIRS_PER_STEP, LABELS_PER_PAIR, VALIDATION_PAIRS = 16, 6, 200
 
+Examples = tuple[Tensor, Tensor]
+"""Masks and classes of touching objects, the front one first."""
 
-def _examples(pairs: list[Pair], rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-    """Masks and classes of touching objects, the front one first."""
-    masks, classes = [np.zeros((0, 2, SIDE, SIDE), np.float32)], [np.zeros((0, 2), np.int64)]
+
+class OrderLesson(Lesson[Examples]):
+    model: OrderNet
+    mixed_on_cpu = False
+
+    def __init__(self, config: OrderConfig, pairs: Path) -> None:
+        require_pairs(pairs / "train")
+        torch.manual_seed(config.seed)
+        self.model, self.pairs = OrderNet(), pairs
+        self.schedule = Schedule(
+            **config.model_dump(), batch=PAIRS_PER_STEP, learning_rate=3e-3, validations=1
+        )
+
+    def batches(self, share: Share) -> Iterator[Examples]:
+        for pairs, rng in stream_pairs(self.pairs / "train", share):
+            masks, classes = _examples(pairs, rng)
+            yield _spill(masks, rng) if len(masks) else masks, classes
+
+    def _logits(self, examples: Examples) -> Tensor:
+        return self.model(*(part.to(device_of(self.model)) for part in examples))
+
+    def losses(self, batch: Examples) -> dict[str, Tensor]:
+        return {"order": F.softplus(-self._logits(batch)).mean()} if len(batch[0]) else {}
+
+    def validate(self) -> dict[str, float]:
+        right, rng = list[bool](), np.random.default_rng(0)
+        for pairs in batched(spread_pairs(self.pairs / "val", VALIDATION_PAIRS), PAIRS_PER_STEP):
+            examples = _examples(pairs, rng)
+            right += (self._logits(examples) > 0).tolist() if len(examples[0]) else []
+        return {"accuracy": float(np.mean(right))} if right else {}
+
+    def save(self, path: Path, step: int) -> None:
+        save_weights(self.model, path, accuracy=self.validate().get("accuracy"))
+
+
+def _examples(pairs: list[Pair], rng: np.random.Generator) -> Examples:
+    masks, classes = [torch.zeros(0, 2, SIDE, SIDE)], [np.zeros((0, 2), np.int64)]
     for pair in pairs:
         order = rng.permutation(pair.order)[:LABELS_PER_PAIR]
         class_of = np.zeros(pair.source_instances.max() + 1, np.int64)
         class_of[pair.source_instances] = pair.source_layout
         full = torch.from_numpy(pair.source_instances == order[..., None, None]).float()
-        masks.append(resize(full, SIDE).numpy())
+        masks.append(resize(full, SIDE))
         classes.append(class_of[order])
-    device = best_device()
-    return torch.tensor(np.concatenate(masks), device=device), torch.tensor(
-        np.concatenate(classes), device=device
-    )
+    return torch.cat(masks), torch.from_numpy(np.concatenate(classes))
 
 
 def _spill(masks: Tensor, rng: np.random.Generator) -> Tensor:
@@ -45,25 +80,3 @@ def _spill(masks: Tensor, rng: np.random.Generator) -> Tensor:
             F.pad(grown, (1, 1, 1, 1), "replicate")[..., top : top + SIDE, left : left + SIDE]
         )
     return torch.cat(moved, dim=1)
-
-
-def train_order_net(pairs: Path, config: OrderConfig) -> tuple[OrderNet, float | None]:
-    """The network, and its accuracy on the validation labels if there are any."""
-    torch.manual_seed(config.seed)
-    rng, network = np.random.default_rng(config.seed), OrderNet().to(best_device())
-    optimiser = torch.optim.Adam(network.parameters(), 3e-3)
-    schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.02, config.steps)
-    batches = stream_batches(pairs / "train", Share(config.seed, PAIRS_PER_STEP))
-    for _ in progress(range(config.steps), "order"):
-        masks, classes = _examples(next(batches), rng)
-        if len(masks):
-            optimiser.zero_grad()
-            F.softplus(-network(_spill(masks, rng), classes)).mean().backward()
-            optimiser.step()
-            schedule.step()
-    right: list[bool] = []
-    with torch.no_grad():
-        for batch in batched(spread_pairs(pairs / "val", VALIDATION_PAIRS), PAIRS_PER_STEP):
-            masks, classes = _examples(batch, rng)
-            right += (network(masks, classes) > 0).tolist() if len(masks) else []
-    return network, float(np.mean(right)) if right else None

@@ -6,6 +6,8 @@ from viewshift.core.settings import Settings
 
 
 class CleanConfig(Settings):
+    """[Label fusion](pipeline.md#label-fusion), and cleanup."""
+
     min_area: float = Field(0.0015, ge=0, le=0.1)
     """Specks and holes under this share of the frame take the class around them."""
     fuse_seconds: float = Field(3.0, ge=0, le=10)
@@ -13,6 +15,8 @@ class CleanConfig(Settings):
 
 
 class TrackConfig(Settings):
+    """[Tracking](pipeline.md#tracking)."""
+
     camera: bool = True
     """Move tracks by the known camera before matching; false is plain SORT, class by class."""
     min_match: float = Field(0.15, gt=0, le=1)

@@ -17,15 +17,18 @@ ENCODER_FOR_GENERATED = "resnet18"
 
 
 class NetworkConfig(Settings):
+    """Where the [network](pipeline.md#networks) comes from."""
+
     model: str = Field("auto", min_length=1)
     """`auto`, `given`, `fit:FOLDER`, a saved model's folder, or a hub name."""
     encoder: str = Field("auto", min_length=1)
     """For fitting: a timm name (pretrained if it has a tag), or a DINOv2 model, kept frozen."""
     steps: int | None = Field(None, ge=1)
-    """Fitting steps; empty picks by the encoder."""
+    """Fitting steps; `null` picks by the encoder."""
     size: int | None = Field(None, ge=48, le=2048)
-    """The short side of a fitted network's input; empty picks by the encoder."""
+    """The short side of a fitted network's input; `null` picks by the encoder."""
     seed: int = Field(0, ge=0)
+    """For fitting."""
 
 
 class NetworkPlan(Settings):

@@ -54,7 +54,7 @@ class FittedNetwork(Network):
 
         if not fetch:
             return AutoModel.from_config(AutoConfig.for_model(**self.description.dino_config or {}))
-        model = AutoModel.from_pretrained(self.description.encoder, use_safetensors=True)
+        model = AutoModel.from_pretrained(self.description.encoder, weights_only=True)
         update = {"dino_config": model.config.to_dict()}
         self.description = self.description.model_copy(update=update)
         return model

@@ -13,6 +13,7 @@ from torch import Tensor
 from viewshift.core.errors import InputError
 from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.pipeline.perception.config import Task
+from viewshift.pipeline.perception.fetching import loading_from_hub
 from viewshift.pipeline.perception.network import Network
 
 ADE_CHANNELS = CLASS_COUNT - 1
@@ -71,7 +72,7 @@ class TransformersNetwork(HubNetwork):
         )
         self.task = task
         self.model, report = kind.from_pretrained(
-            location, use_safetensors=True, output_loading_info=True
+            location, weights_only=True, output_loading_info=True
         )
         # DPT declares a layer in its first fusion block that it never runs; some files omit it.
         missing = [k for k in report["missing_keys"] if "layers.0.residual_layer1" not in k]
@@ -108,9 +109,9 @@ def _check_channels(channels: int, location: object) -> None:
 
 
 def load_hub_network(location: str, task: Task) -> Network:
-    """`location` is a folder or a hub name. Only safetensors weights are read."""
+    """`location` is a folder or a hub name."""
     local = Path(location).is_dir()
-    try:
+    with loading_from_hub(location):
         config = (
             Path(location, "config.json") if local else hf_hub_download(location, "config.json")
         )
@@ -119,11 +120,3 @@ def load_hub_network(location: str, task: Task) -> Network:
         if not local:
             location = snapshot_download(location, allow_patterns=["*.json", "*.safetensors"])
         return SmpNetwork(Path(location), task)
-    except InputError:
-        raise
-    except (OSError, ValueError, RuntimeError) as error:
-        cause = str(error).strip().splitlines()[0]
-        raise InputError(
-            f"cannot load the model {location}: {cause} "
-            "(a saved model's folder works without the hub)"
-        ) from error

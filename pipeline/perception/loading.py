@@ -11,6 +11,9 @@ from viewshift.pipeline.perception.network import Network
 def load_network(location: str | Path, task: Task) -> Network:
     """From a hub name, or from a folder saved by this project, by smp or by transformers."""
     network: Network
+    if Path(location, "viewshift").is_dir():
+        # A copy of a workspace's data/segmenter or data/depth_net.
+        location = Path(location, "viewshift")
     if Path(location, DESCRIPTION_FILE).is_file():
         network = FittedNetwork.load(Path(location), task)
     else:

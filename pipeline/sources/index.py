@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 
 from viewshift.core.errors import InputError
 from viewshift.core.io.digest import digest
-from viewshift.core.runtime.parallel import RunConfig, map_jobs
+from viewshift.core.runtime.config import RunConfig
+from viewshift.core.runtime.parallel import map_jobs
 from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.discovery import Location, discover

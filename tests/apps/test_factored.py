@@ -4,18 +4,21 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
-from footage import save
+from footage import save, stop_once_at
 from typer.testing import CliRunner
 
 from viewshift.apps.factored import coding, meshes
 from viewshift.apps.factored.averages import ClassAverages
+from viewshift.apps.factored.config import FactoredConfig
 from viewshift.apps.factored.generated import write_home
 from viewshift.apps.factored.model import Factored3D, Query
 from viewshift.apps.factored.records import from_row
 from viewshift.apps.factored.scoring import Detections, errors, medians
+from viewshift.apps.factored.training import FactoredLesson
 from viewshift.cli import app
 from viewshift.core.labels.vocabulary import IDS, NAMES
 from viewshift.core.training.stream import spread_rows
+from viewshift.core.training.trainer import Trainer
 
 
 @pytest.fixture(scope="module")
@@ -101,3 +104,20 @@ def test_the_command_writes_one_named_mesh_for_each_object(pictures, tmp_path, b
         assert one["class"] in {NAMES[i] for i in np.unique(layout)}
         assert parts[one["name"]].volume > 0 and parts[one["name"]].centroid[2] < 0
     assert parts["room"].face_normals[:, 2].mean() > 0
+
+
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
+    """Its convolutions keep channels last in memory, and so must Adam's state when it is loaded."""
+    write_home(tmp_path, 99, 0)
+    config = FactoredConfig(steps=4, batch=2, width=8, validations=1)
+
+    def weights(state):
+        lesson = FactoredLesson(config, tmp_path)
+        Trainer(lesson, config).fit(state)
+        return lesson.model.state_dict()
+
+    unbroken, steps = weights(None), stop_once_at(2, monkeypatch)
+    with pytest.raises(KeyboardInterrupt):
+        weights(tmp_path / "state")
+    resumed = weights(tmp_path / "state")
+    assert steps == [0, 1, 2, 2, 3] and all(unbroken[k].equal(resumed[k]) for k in unbroken)

@@ -76,14 +76,16 @@ def test_the_stages_go_from_roads_and_monolayouts_folders_to_a_report(roads, tmp
     small |= {"encoder": "test_resnet", "source": "kitti", "test_list": "val.txt"}
     write_params(tmp_path, {f"topview.{name}": value for name, value in small.items()})
     monkeypatch.chdir(tmp_path)
-    run_stages(tmp_path, "applications.roads applications.kitti")
-    tested = [FrontView.from_row(row) for row in spread_rows(tmp_path / "data/kitti/fold0")]
+    run_stages(tmp_path, "roads kitti")
+    tested = [
+        FrontView.from_row(row) for row in spread_rows(tmp_path / "data/kitti/viewshift/fold0")
+    ]
     assert [view.name for view in tested] == ["sequences/01/000001", "sequences/01/000004"]
     assert tested[0].labelled == [SIDEWALK] and not (tested[0].grid == ROAD).any()
-    assert "000099" in (tmp_path / "data/kitti/_skipped.json").read_text()
+    assert "000099" in (tmp_path / "data/kitti/viewshift/_skipped.json").read_text()
     for name in ("topview", "monolayout"):
         train.main(name)
-    run_stages(tmp_path, "applications.topview_evaluate")
+    run_stages(tmp_path, "topview_evaluate")
     scores = json.loads((tmp_path / "reports/topview/metrics.json").read_text())
     assert scores["road"]["model"]["free"] is None
     assert all(0 <= scores["sidewalk"][name]["per_image"] <= 1 for name in ("model", "monolayout"))

@@ -1,24 +1,26 @@
 """The pipeline under real DVC, in a copy of this checkout and from an installed wheel."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 import sys
 from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from commands import commit_all, copy_checkout, sh, stages_run
 from footage import ROOT, TINY_PARAMS, write_params
+from ruamel.yaml import YAML
 
-ENVIRONMENT = os.environ | {
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-    **{
-        f"GIT_{role}_{key}": "test" for role in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")
-    },
-}
+USERS_FILES = [
+    "data/train/walk/0001.jpg",
+    "data/depth/0001.png",
+    "data/scenes/kitchen.mp4",
+    "data/index/notes.txt",
+    "reports/mine.html",
+]
+CODE = "model/evaluation/metrics.py"
 CUSTOM_MODEL = """
 import torch
 from viewshift.model.base import LayoutModel, Losses
@@ -36,35 +38,19 @@ class Lazy(LayoutModel):
 """
 
 
-def sh(folder, *command, ok=True, **variables):
-    result = subprocess.run(
-        command,
-        cwd=folder,
-        env=ENVIRONMENT | variables,
-        text=True,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    )
-    assert (result.returncode == 0) == ok, result.stdout[-4000:]
-    return result.stdout
+def plant(folder, names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(name)
 
 
-def stages_run(output):
-    return {*re.findall(r"Running stage '(\w+)'", output)}
+def are_whole(folder, names):
+    return all((folder / name).read_text() == name for name in names)
 
 
-def copy_checkout(folder):
-    listed = sh(ROOT, "git", "ls-files", "--cached", "--others", "--exclude-standard").splitlines()
-    for name in listed:
-        if name != "dvc.lock" and os.path.lexists(ROOT / name):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
-    return folder
-
-
-def commit_all(folder):
-    for command in (["init"], ["add", "--all"], ["commit", "--message", "Test"]):
-        sh(folder, "git", *command)
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
 
 
 @pytest.fixture(scope="module")
@@ -72,22 +58,23 @@ def first_run(tmp_path_factory):
     folder = copy_checkout(tmp_path_factory.mktemp("checkout"))
     write_params(folder, TINY_PARAMS)
     commit_all(folder)
-    return folder, sh(folder, "dvc", "repro")
+    plant(folder, USERS_FILES)
+    return folder, sh(folder, "dvc", "exp", "run", "-n", "first")
 
 
 @pytest.fixture
 def checkout(first_run):
     folder, _ = first_run
-    before = {name: (folder / name).read_bytes() for name in ("params.yaml", "dvc.lock")}
+    before = {name: (folder / name).read_bytes() for name in ("params.yaml", "dvc.lock", CODE)}
     yield folder
     for name, content in before.items():
         (folder / name).write_bytes(content)
     sh(folder, "dvc", "checkout", "dvc.yaml", "--force")
 
 
-def test_repro_goes_from_nothing_to_a_report(first_run):
+def test_one_command_goes_from_nothing_to_a_report(first_run):
     folder, output = first_run
-    assert len(stages_run(output)) == 13
+    assert len(stages_run(output)) == 12 and "warning" not in output.lower(), output
     metrics = json.loads((folder / "reports/metrics.json").read_text())
     for method in ("model", "copy", "plane", "depth", "real"):
         assert all(
@@ -99,6 +86,48 @@ def test_repro_goes_from_nothing_to_a_report(first_run):
     assert "idf1_on_true_masks" in page and not re.search(r'(src|href)="(?!data:)', page)
     assert "model.miou" in sh(folder, "dvc", "metrics", "show")
     assert "mIoU by size of move" in sh(folder, "dvc", "plots", "show", "--json")
+
+
+def test_files_that_users_keep_beside_the_outputs_are_left_alone(first_run):
+    assert are_whole(first_run[0], USERS_FILES)
+
+
+@pytest.mark.parametrize("command", [["repro"], ["exp", "run"]])
+def test_files_inside_an_output_stop_the_run_and_are_kept(checkout, command):
+    inside = ["data/pairs/train/mine.parquet", "data/depth/viewshift/a.png"]
+    inside += ["data/scenes/tours/frames/kitchen/1.jpg", "data/viewshift/notes.txt"]
+    plant(checkout, inside)
+    write_params(checkout, {"scenes.seed": 1})
+    output = sh(checkout, "dvc", *command, ok=False)
+    assert "notes.txt is in the way" in output and "Traceback" not in output
+    assert are_whole(checkout, inside + USERS_FILES)
+    for name in inside:
+        (checkout / name).unlink()
+
+
+def test_dvc_sees_every_file_that_the_stages_wrote(first_run):
+    folder, _ = first_run
+    locked = YAML().load(folder / "dvc.lock")["stages"].values()
+    counts = {out["path"]: out["nfiles"] for s in locked for out in s["outs"] if "nfiles" in out}
+    on_disk = {name: sum(p.is_file() for p in (folder / name).rglob("*")) for name in counts}
+    assert len(counts) == 11 and counts == on_disk
+
+
+def test_comments_rerun_nothing_and_code_reruns_the_stages_that_use_it(checkout):
+    edit(checkout / CODE, '"""The measures', '# A comment.\n"""All the measures')
+    assert stages_run(sh(checkout, "dvc", "repro")) == set()
+    edit(checkout / CODE, "BOOTSTRAP_ROUNDS = 500", "BOOTSTRAP_ROUNDS = 50")
+    assert stages_run(sh(checkout, "dvc", "repro")) == {"evaluate"}
+
+
+def test_a_colleagues_clone_is_up_to_date(first_run, tmp_path):
+    folder, clone = first_run[0], copy_checkout(tmp_path / "clone")
+    for name in ("params.yaml", "dvc.lock"):
+        shutil.copy(folder / name, clone)
+    shutil.copytree(folder / ".dvc/cache", clone / ".dvc/cache", dirs_exist_ok=True)
+    commit_all(clone)
+    sh(clone, "dvc", "checkout", "dvc.yaml")
+    assert stages_run(sh(clone, "dvc", "repro", "--no-run-cache")) == set()
 
 
 def test_the_readme_example_draws_a_pair(first_run, monkeypatch):
@@ -115,15 +144,19 @@ def test_the_readme_example_draws_a_pair(first_run, monkeypatch):
 def test_the_default_heads_record_an_experiment_without_retraining(checkout):
     # Nor does it matter where the work would run.
     overrides = ["-Smodel.heads=4", "-Srun.workers=3", "-Srun.devices=2"]
-    assert stages_run(sh(checkout, "dvc", "exp", "run", "-n", "four", *overrides)) == {"index"}
-    assert "four" in sh(checkout, "dvc", "exp", "list")
+    assert stages_run(sh(checkout, "dvc", "exp", "run", "-n", "four", *overrides)) == set()
+    header = sh(checkout, "dvc", "exp", "show", "--csv").splitlines()[0]
+    assert "model.miou" in header and len(header.split(",")) < 200
+    table = sh(checkout, sys.executable, "-m", "viewshift", "compare")
+    assert re.search(r"four +run.workers=3 +0\.\d{3}", table) and "model.heads" not in table
+    assert max(map(len, table.splitlines())) <= 100
 
 
 @pytest.mark.parametrize(("heads", "flags"), [(2, []), (1, ["--temp"])])
 def test_other_heads_rerun_only_training_and_evaluation(checkout, heads, flags):
     before = (checkout / "data/train/model.safetensors").read_bytes()
     output = sh(checkout, "dvc", "exp", "run", *flags, "-S", f"model.heads={heads}")
-    assert stages_run(output) == {"index", "train", "evaluate"}
+    assert stages_run(output) == {"train", "evaluate"}
     # A --temp experiment leaves the workspace as it was.
     assert ((checkout / "data/train/model.safetensors").read_bytes() == before) == bool(flags)
 
@@ -194,7 +227,7 @@ def test_a_wheel_runs_outside_the_checkout_on_footage_beside_the_workspace(tmp_p
         return sh(folder, *command, ok=ok, PYTHONPATH=str(site))
 
     installed(tmp_path, sys.executable, "-m", "viewshift", "init", work)
-    assert str(site) in (work / "dvc.yaml").read_text()
+    sh(work, "git", "grep", "--fixed-strings", "-e", site, "-e", sys.prefix, ok=False)
     assert "already has" in installed(
         tmp_path, sys.executable, "-m", "viewshift", "init", work, ok=False
     )
@@ -204,5 +237,6 @@ def test_a_wheel_runs_outside_the_checkout_on_footage_beside_the_workspace(tmp_p
     )
     installed(work, "dvc", "repro", "pairs")
     assert len(pd.read_parquet(work / "data/pairs/train")) > 0
+    assert str(tmp_path) not in (work / "dvc.lock").read_text()
     output = installed(work, "dvc", "exp", "run", "--temp", "-S", "data.test_share=0.6", "pairs")
     assert re.findall(r"(\d+) clips to do", output) == ["0"] * 5

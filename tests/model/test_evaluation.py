@@ -3,8 +3,9 @@ import pytest
 from footage import save
 
 from viewshift.core.errors import InputError
+from viewshift.core.training.trainer import Trainer
 from viewshift.model.config import JudgeConfig
-from viewshift.model.evaluation.judge import spoil, train_judge
+from viewshift.model.evaluation.judge import JudgeLesson, spoil
 from viewshift.model.evaluation.methods import PLAIN, Method, folder_method
 from viewshift.model.evaluation.metrics import Moments, frechet_distance
 from viewshift.model.evaluation.ranking import check_claims
@@ -21,7 +22,9 @@ def board(annotated):
         "wall": Method(lambda pairs: [np.ones_like(pair.target_layout) for pair in pairs]),
         "spoilt": Method(lambda pairs: [spoil(pair.target_layout, rng) for pair in pairs]),
     }
-    return Scoreboard(methods, train_judge(folder, JudgeConfig(steps=20))).run(read_pairs(folder))
+    lesson = JudgeLesson(JudgeConfig(steps=20), folder)
+    Trainer(lesson, lesson.schedule).fit()
+    return Scoreboard(methods, lesson.judge.cpu().eval()).run(read_pairs(folder))
 
 
 def test_more_geometry_scores_better(board):

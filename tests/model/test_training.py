@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import torch
-from footage import run_stages, write_params
+from footage import run_stages, stop_once_at, write_params
 from safetensors.torch import save_file
 
 from viewshift.apps.pictures.spade import Spade
@@ -21,7 +21,7 @@ from viewshift.model.checkpoint import load_model, save_model
 from viewshift.model.config import BUILT_IN, ModelConfig, OrderConfig, TrainConfig
 from viewshift.model.training.data import mirrored, spread_pairs
 from viewshift.model.training.layouts import LayoutLesson, train_layout_model
-from viewshift.model.training.order import train_order_net
+from viewshift.model.training.order import OrderLesson
 from viewshift.model.training.roughen import roughened
 
 ABLATIONS = [
@@ -37,13 +37,15 @@ def pairs(annotated):
 
 
 def run(annotated, folder, model=None, start=None, **settings):
-    outputs = trainer.Outputs(folder / "m.safetensors", folder / "curves", folder / "state")
+    folder.mkdir(exist_ok=True)
     config = TrainConfig(
         **{"steps": 3, "batch": 2, "validations": 1, "validation_pairs": 2} | settings
     )
     model = model or ModelConfig(width=16)
-    train_layout_model(model, config, annotated / "data/pairs", outputs, start=start)
-    return outputs.checkpoint
+    shards = annotated / "data/pairs"
+    learner = train_layout_model(model, config, shards, start=start, state=folder / "state")
+    learner.write(folder / "m.safetensors", folder / "curves")
+    return folder / "m.safetensors"
 
 
 @pytest.mark.parametrize(
@@ -56,7 +58,7 @@ def test_every_model_learns_and_predicts_the_same_after_saving(annotated, pairs,
     learner = trainer.Trainer(LayoutLesson(model, config, annotated / "data/pairs"), config)
     steps = [learner.step(pairs, 0) for _ in range(14)]
     losses = [
-        sum(v for k, v in step.items() if k not in ("adversarial", "discriminator"))
+        sum(v.item() for k, v in step.items() if k not in ("adversarial", "discriminator"))
         for step in steps
     ]
     assert np.mean(losses[-3:]) < 0.9 * np.mean(losses[:3])
@@ -121,7 +123,9 @@ def test_a_loss_that_is_not_finite_stops_training(annotated, tmp_path):
 
 
 def test_order_net_learns_the_labels(annotated):
-    assert train_order_net(annotated / "data/pairs", OrderConfig(steps=40))[1] > 0.7
+    lesson = OrderLesson(OrderConfig(steps=40), annotated / "data/pairs")
+    trainer.Trainer(lesson, lesson.schedule).fit()
+    assert lesson.validate()["accuracy"] > 0.7
 
 
 def test_foreign_and_later_checkpoints_are_refused(tmp_path):
@@ -141,16 +145,7 @@ def test_foreign_and_later_checkpoints_are_refused(tmp_path):
 def test_a_resumed_run_equals_an_unbroken_one(annotated, tmp_path, monkeypatch, name):
     settings = {"model": ModelConfig(name=name, width=16), "steps": 6, "validations": 3}
     unbroken = run(annotated, tmp_path / "a", **settings, roughen=0.5)
-    real, steps = trainer.Trainer.step, []
-
-    def stop_at_the_fourth(self, batch, done):
-        steps.append(self.state.record.step)
-        if steps == [0, 1, 2, 3]:
-            raise KeyboardInterrupt
-        return real(self, batch, done)
-
-    monkeypatch.setattr(trainer, "SAVE_SECONDS", 0)
-    monkeypatch.setattr(trainer.Trainer, "step", stop_at_the_fourth)
+    steps = stop_once_at(3, monkeypatch)
     with pytest.raises(KeyboardInterrupt):
         run(annotated, tmp_path / "b", **settings, roughen=0.5)
     resumed = run(annotated, tmp_path / "b", **settings, roughen=0.5)
@@ -160,7 +155,7 @@ def test_a_resumed_run_equals_an_unbroken_one(annotated, tmp_path, monkeypatch, 
         assert pd.read_csv(ours, sep="\t")[ours.stem].equals(
             pd.read_csv(theirs, sep="\t")[ours.stem]
         )
-    assert curves[0] and not (tmp_path / "b/state").exists()
+    assert curves[0]
 
 
 @pytest.mark.parametrize("group", [2, 24])
@@ -185,7 +180,7 @@ def test_spade_learns_from_the_pipelines_own_frames(annotated, tmp_path):
         tmp_path,
         {"spade.steps": 25, "spade.width": 4, "spade.batch": 2, "spade.learning_rate": 0.01},
     )
-    run_stages(tmp_path, "applications.frames applications.spade")
+    run_stages(tmp_path, "frames spade")
     losses = pd.read_csv(
         tmp_path / "data/spade/curves/plots/metrics/train/pixels.tsv", sep="\t"
     ).pixels

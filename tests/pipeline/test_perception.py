@@ -1,16 +1,20 @@
 import json
+import os
 
+import huggingface_hub
 import numpy as np
 import pytest
 import segmentation_models_pytorch as smp
 import torch
 import transformers
-from footage import save
+from footage import save, stop_once_at
 from torch import nn
 
 from viewshift.core.errors import InputError
+from viewshift.core.runtime.config import RunConfig
 from viewshift.pipeline.perception.config import HUB_DEFAULTS, NetworkConfig, NetworkPlan
 from viewshift.pipeline.perception.fitted import Description, FittedNetwork
+from viewshift.pipeline.perception.fitting import HeadLesson
 from viewshift.pipeline.perception.loading import load_network
 from viewshift.pipeline.perception.losses import scale_and_shift_invariant_loss
 from viewshift.pipeline.perception.network import Network
@@ -18,6 +22,11 @@ from viewshift.pipeline.perception.planning import plan_network
 from viewshift.pipeline.perception.preparing import prepare_network
 
 TINY_VIT = {"hidden_size": 16, "num_hidden_layers": 4, "num_attention_heads": 2}
+
+
+def prepare(plan, location, folder):
+    folder.mkdir(exist_ok=True)
+    return prepare_network(plan, str(location), folder, folder / "scratch", RunConfig())
 
 
 def two_tone(edge, height=48, width=64):
@@ -56,7 +65,7 @@ def test_a_fitted_network_learns_and_is_the_same_alone_or_in_a_batch(
     plan = NetworkPlan(
         task=task, action="fit", encoder=dino if frozen else "resnet18", steps=50, size=48
     )
-    about = prepare_network(plan, str(stills), tmp_path)
+    about = prepare(plan, stills, tmp_path)
     assert (about["fitted_on"], about["scored_on"], about["skipped"]) == (12, 4, 1)
     assert about["accuracy"] > 0.95 if task == "labels" else about["abs_rel"] < 0.15
     network, frames = (
@@ -113,7 +122,7 @@ def test_an_smp_model_is_read_with_its_preprocessing_and_channel_0_is_wall(tmp_p
     (tmp_path / "a/albumentations_config.json").write_text(
         json.dumps({"transform": {"transforms": steps}})
     )
-    prepare_network(NetworkPlan(task="labels", action="load"), str(tmp_path / "a"), tmp_path)
+    prepare(NetworkPlan(task="labels", action="load"), tmp_path / "a", tmp_path)
     network = load_network(tmp_path, "labels")
     assert network.input_size(9, 16) == (64, 64) and network.mean == pytest.approx([0.2] * 3)
     assert (network.labels([two_tone(9)[0]], 9, 16) == 1).all()
@@ -140,7 +149,7 @@ def test_a_transformers_segmenter_must_be_whole_and_of_ade20k(tmp_path):
         load_network(segformer(tmp_path / "c", whole, 19), "labels")
 
 
-def test_dpt_takes_frames_that_are_not_square_and_pickles_are_refused(tmp_path):
+def test_dpt_takes_frames_that_are_not_square_and_a_bin_file_of_tensors_alone(tmp_path):
     neck = {
         "neck_hidden_sizes": [8] * 4,
         "fusion_hidden_size": 8,
@@ -151,11 +160,41 @@ def test_dpt_takes_frames_that_are_not_square_and_pickles_are_refused(tmp_path):
     )
     model.save_pretrained(tmp_path)
     transformers.DPTImageProcessor(size={"height": 64, "width": 64}).save_pretrained(tmp_path)
-    assert load_network(tmp_path, "depth").disparity([two_tone(9)[0]], 9, 16).shape == (1, 9, 16)
+    first = load_network(tmp_path, "depth").disparity([two_tone(9)[0]], 9, 16)
+    assert first.shape == (1, 9, 16)
     (tmp_path / "model.safetensors").unlink()
     torch.save(model.state_dict(), tmp_path / "pytorch_model.bin")
-    with pytest.raises(InputError, match="safetensors"):
+    loaded = load_network(tmp_path, "depth").model.cpu().state_dict()
+    assert all(torch.equal(loaded[name], one) for name, one in model.state_dict().items())
+
+    class MakesAFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    torch.save({"weight": MakesAFolder()}, tmp_path / "pytorch_model.bin")
+    with pytest.raises(InputError, match="more than tensors"):
         load_network(tmp_path, "depth")
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("task", ["labels", "depth"])
+def test_with_no_hub_one_error_says_what_to_do(task, tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(InputError, match=r"out of reach.*fit:FOLDER"):
+        load_network(HUB_DEFAULTS[task], task)
+
+
+def test_a_stopped_fit_goes_on_to_the_same_network(stills, dino, tmp_path, monkeypatch):
+    plan = NetworkPlan(task="labels", action="fit", encoder=dino, steps=6, size=48)
+    prepare(plan, stills, tmp_path / "a")
+    steps = stop_once_at(3, monkeypatch)
+    with pytest.raises(KeyboardInterrupt):
+        prepare(plan, stills, tmp_path / "b")
+    monkeypatch.setattr(HeadLesson, "_features", lambda *_: pytest.fail("features were lost"))
+    prepare(plan, stills, tmp_path / "b")
+    a, b = ((tmp_path / name / "model.safetensors").read_bytes() for name in "ab")
+    assert steps == [0, 1, 2, 3, 3, 4, 5] and a == b
 
 
 def test_auto_never_labels_real_frames_with_a_network_of_generated_rooms(tmp_path):

@@ -123,3 +123,20 @@ def test_one_bad_clip_is_named_and_most_bad_is_an_error(annotated, tmp_path):
     shutil.rmtree(tmp_path / "data/scenes/tours/labels")
     with pytest.raises(InputError, match="segment failed on 6 of 6"):
         run_stages(tmp_path, "index segment")
+
+
+def test_a_fault_of_ours_is_no_skipped_clip_and_costs_no_other_clip(
+    annotated, tmp_path, monkeypatch, capsys
+):
+    copy_without(annotated, tmp_path, "track", ".viewshift-cache")
+    real = track.track
+
+    def faulty(config, footage, entry):
+        return int("x") if entry.clip == "tour00001" else real(config, footage, entry)
+
+    monkeypatch.setattr(track, "track", faulty)
+    with pytest.raises(RuntimeError, match=r"(?s)stopped track on tour00001.*invalid literal"):
+        run_stages(tmp_path, "track")
+    monkeypatch.undo()
+    run_stages(tmp_path, "track")
+    assert "track: 1 clips to do, 5 already done" in capsys.readouterr().out

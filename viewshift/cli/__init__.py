@@ -16,8 +16,10 @@ app = typer.Typer(
 
 for command in (views.predict, views.topview, views.factor, views.example, views.studio):
     app.command(rich_help_panel="One layout or photo")(command)
-for tool in (research.init, research.download, research.export, research.score, research.pretrain):
-    app.command(rich_help_panel="Data and training")(tool)
+for tool in (research.init, research.upgrade, research.download, research.export):
+    app.command(rich_help_panel="Workspaces and data")(tool)
+for step in (research.compare, research.score, research.pretrain):
+    app.command(rich_help_panel="Training and scoring")(step)
 
 
 def main() -> None:

@@ -10,10 +10,26 @@ from viewshift.core.errors import InputError
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
     """Make a git and DVC workspace that runs the pipeline."""
-    from viewshift.graph.init import init_workspace
+    from viewshift.graph.init import init_workspace, path_advice
 
     init_workspace(folder)
-    print(f"Ready. Run `dvc repro` in {folder}")
+    print(f"Ready. {path_advice()}Run `dvc repro` in {folder}")
+
+
+def upgrade() -> None:
+    """In a workspace of an earlier release: bring its graph, params and outputs up to date."""
+    from viewshift.graph.init import path_advice
+    from viewshift.graph.upgrade import upgrade_workspace
+
+    done = upgrade_workspace()
+    print(*done, f"{path_advice()}Commit, then run `dvc repro`" if done else "Up to date", sep="\n")
+
+
+def compare() -> None:
+    """In a workspace: list the experiments, with their scores and the params that they changed."""
+    from viewshift.graph.compare import print_experiments
+
+    print_experiments()
 
 
 def download(
@@ -53,8 +69,8 @@ def score(
     """In a workspace: score another method's predictions beside the plain baselines."""
     import json
 
-    from viewshift.graph.init import scoring
     from viewshift.model.evaluation.methods import PLAIN, folder_method
+    from viewshift.workspace import scoring
 
     if out and out.exists():
         raise InputError(f"{out} exists already")

@@ -1,6 +1,5 @@
 """`viewshift init`: a git and DVC workspace whose stages run the installed package."""
 
-import json
 import os
 import shlex
 import shutil
@@ -9,16 +8,10 @@ import sys
 from pathlib import Path
 
 from viewshift.core.errors import InputError
+from viewshift.graph.derived import starting_files, write_files
+from viewshift.workspace.graphs import GRAPHS, TEMPLATES
 
-PACKAGE = Path(__file__).parents[1]
-FILES = {
-    "pipeline.yaml": "dvc.yaml",
-    "benchmark.yaml": "benchmarks/dvc.yaml",
-    "applications.yaml": "applications/dvc.yaml",
-    "defaults.yaml": "params.yaml",
-    "dvc-config": ".dvc/config",
-    "dvcignore": ".dvcignore",
-}
+COPIED = GRAPHS | {".dvc/config": TEMPLATES / "dvc-config", ".dvcignore": TEMPLATES / "dvcignore"}
 GITIGNORE = "/data/\n/reports/\n/.viewshift-cache/\n__pycache__/\n"
 FALLBACK_IDENTITY = {"user.name": "viewshift", "user.email": "viewshift@localhost"}
 
@@ -26,31 +19,29 @@ FALLBACK_IDENTITY = {"user.name": "viewshift", "user.email": "viewshift@localhos
 def init_workspace(folder: Path) -> None:
     if shutil.which("git") is None:
         raise InputError("git is not installed, and DVC needs it")
-    taken = [
-        name
-        for name in (*FILES.values(), ".dvc", ".git", ".gitignore", "data", "reports")
-        if (folder / name).exists()
-    ]
-    if taken:
-        raise InputError(f"{folder} already has {taken[0]}; choose a new or an empty folder")
+    files = {name: template.read_text(encoding="utf-8") for name, template in COPIED.items()}
+    files |= starting_files() | {".gitignore": GITIGNORE}
+    for name in (*files, ".dvc", ".git", "data", "reports"):
+        if (folder / name).exists():
+            raise InputError(f"{folder} already has {name}; choose a new or an empty folder")
     folder.mkdir(parents=True, exist_ok=True)
     _run(folder, "git", "init", "--quiet")
     _run(folder, sys.executable, "-m", "dvc", "init", "--quiet")
-    for template, name in FILES.items():
-        text = (PACKAGE / "templates" / template).read_text(encoding="utf-8")
-        text = text.replace("- code: .\n", f"- code: {json.dumps(PACKAGE.as_posix())}\n")
-        text = text.replace(
-            "- python: python\n", f"- python: {json.dumps(shlex.quote(sys.executable))}\n"
-        )
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-    (folder / ".gitignore").write_text(GITIGNORE)
+    write_files(folder, files)
     # Experiments are commits, so they need a first commit and an author.
     for key, value in FALLBACK_IDENTITY.items():
         if subprocess.run(["git", "config", key], cwd=folder, capture_output=True).returncode:
             _run(folder, "git", "config", key, value)
-    _run(folder, "git", "add", ".gitignore", *FILES.values())
+    _run(folder, "git", "add", "--force", *files)
     _run(folder, "git", "commit", "--quiet", "--message", "Start a viewshift workspace")
+
+
+def path_advice() -> str:
+    """The stages run the `python` on the PATH, so that a workspace names no installation."""
+    ours, found = Path(sys.executable).parent, shutil.which("python")
+    if found and Path(found).parent == ours:
+        return ""
+    return f'First activate this environment, or: export PATH={shlex.quote(str(ours))}:"$PATH"\n'
 
 
 def _run(folder: Path, *command: str) -> None:

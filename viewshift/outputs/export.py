@@ -40,8 +40,7 @@ def export(folder: Path, split: str | None = None) -> int:
         segmenter=network_about("segmenter")["revision"].rpartition("/")[2],
         depth_net=network_about("depth_net")["revision"].rpartition("/")[2],
         classes=[(NAMES[class_id], count) for class_id, count in counts.most_common()],
-        # The card travels, so it must not say where the footage lay.
-        skipped={clip: why.replace(f"{footage.source}/", "") for clip, why in skipped.items()},
+        skipped=skipped,
     )
     (folder / "README.md").write_text(card, encoding="utf-8")
     return len(entries)

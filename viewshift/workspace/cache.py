@@ -8,10 +8,9 @@ import shutil
 import time
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
-from viewshift.core.io.digest import digest, digest_files
+from viewshift.core.io.digest import digest
 from viewshift.workspace.common import workspace
+from viewshift.workspace.stamps import stamp
 
 CACHE_FOLDER = ".viewshift-cache"
 SETTINGS_KEPT = 3
@@ -20,8 +19,8 @@ IN_USE_SECONDS = 3600
 
 
 def cache_folder(stage: str, *settings: object) -> Path:
-    """It depends on the stage's code as well. Folders of older settings are removed."""
-    folder = workspace() / CACHE_FOLDER / stage / digest(_code_digest(stage), *settings)
+    """It depends on the stage's stamp as well. Folders of older settings are removed."""
+    folder = workspace() / CACHE_FOLDER / stage / digest(stamp(stage), *settings)
     folder.mkdir(parents=True, exist_ok=True)
     folder.touch()
     for old in sorted(folder.parent.iterdir(), key=lambda f: f.stat().st_mtime)[:-SETTINGS_KEPT]:
@@ -35,13 +34,3 @@ def is_older(path: Path, seconds: float) -> bool:
         return path.stat().st_mtime < time.time() - seconds
     except FileNotFoundError:
         return False
-
-
-def _code_digest(stage: str) -> str:
-    """Of the code that its dvc.yaml lists for the stage; a test keeps that list true."""
-    package = Path(__file__).parents[2]
-    for template in sorted(package.glob("templates/*.yaml")):
-        if listed := YAML(typ="safe").load(template).get("stages", {}).get(stage):
-            paths = [package / d.removeprefix("${code}/") for d in listed["deps"] if "${code}" in d]
-            return digest_files(f for path in paths for f in sorted(path.glob("*.py")) or [path])
-    raise LookupError(f"no dvc.yaml has a stage named {stage}")

@@ -1,19 +1,20 @@
-"""What every stage needs: its params, the workspace's paths, and errors without a traceback."""
+"""What every stage needs: its params, and the workspace's paths."""
 
-import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
 
 from viewshift.core.errors import InputError
-from viewshift.core.runtime.parallel import RunConfig
+from viewshift.core.runtime.config import RunConfig
 from viewshift.core.settings import Section, validate
 from viewshift.pipeline.sources.config import GENERATED
 
 DATA = Path("data")
 REPORTS = Path("reports")
+OWN = "viewshift"
+"""People keep their own files in folders such as data/depth, so a stage's go one level down."""
+ORDER_NET = DATA / "order" / "order.safetensors"
 
 
 def read_params(path: Path = Path("params.yaml")) -> dict[str, Any]:
@@ -54,12 +55,3 @@ def run_config() -> RunConfig:
     if config.cluster and config.cluster.endswith(".json"):
         return config.model_copy(update={"cluster": str(user_path(config.cluster))})
     return config
-
-
-def run(stage: Callable[[], object]) -> None:
-    try:
-        stage()
-    except InputError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {error}. Finished work is kept: put that right and run again")

@@ -1,6 +1,7 @@
 """What users bring to training: their own model class, and weights to start from."""
 
 import sys
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,20 +15,21 @@ def allow_workspace_imports() -> None:
     sys.path.append(str(workspace()))
 
 
-def custom_model_files(name: str) -> list[Path]:
-    """The Python files of the model's top-level package, so that editing them retrains it."""
-    if ":" not in name:
-        return []
-    allow_workspace_imports()
-    top = name.partition(":")[0].partition(".")[0]
-    spec = find_spec(top)
-    if spec is None:
-        raise InputError(f"model.name: there is no module named {top}")
-    if spec.submodule_search_locations:
-        return sorted(
-            p for root in spec.submodule_search_locations for p in Path(root).rglob("*.py")
-        )
-    return [Path(spec.origin)] if spec.origin and spec.has_location else []
+def homes_of(models: list[str]) -> dict[str, Path]:
+    """The user's top-level modules, each with the folder that holds it.
+
+    They are the models' own, wherever they are installed, and those that lie in the workspace.
+    """
+    if not (tops := {name.partition(":")[0].partition(".")[0] for name in models if ":" in name}):
+        return {}
+    folders = [workspace(), Path.cwd()]
+    homes = {path.stem: folder for folder in folders for path in folder.glob("[!.]*")}
+    for top in tops - {"viewshift"}:
+        spec = PathFinder.find_spec(top, [*map(str, folders[::-1])]) or find_spec(top)
+        if spec is None:
+            raise InputError(f"model.name: there is no module named {top}")
+        homes[top] = Path([*(spec.submodule_search_locations or []), spec.origin or ""][0]).parent
+    return homes
 
 
 def start_weights(config: TrainConfig) -> Path | None:
@@ -36,8 +38,6 @@ def start_weights(config: TrainConfig) -> Path | None:
     path = PACKAGED if config.checkpoint == "packaged" else user_path(config.checkpoint)
     if not path.is_file():
         raise InputError(f"train.checkpoint: {path} is not a file")
-    if path.is_relative_to(user_path("data/train")):
-        raise InputError(
-            "train.checkpoint: DVC empties data/train before training; copy it elsewhere"
-        )
+    if path == user_path("data/train/model.safetensors"):
+        raise InputError("train.checkpoint: training replaces that file; start from a copy of it")
     return path

@@ -13,7 +13,7 @@ from viewshift.pipeline.annotation.config import CleanConfig, TrackConfig
 from viewshift.pipeline.annotation.scoring import AnnotationScores
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import SPLITS, count_pairs
-from viewshift.workspace.common import DATA, section
+from viewshift.workspace.common import DATA, OWN, section
 from viewshift.workspace.footage import Footage, network_about, read_skipped
 
 CONTACT_CLIPS, STRIP_CLIPS, SCORED_CLIPS = 24, 3, 100
@@ -54,7 +54,7 @@ def describe_data(footage: Footage) -> dict[str, Any]:
     for stage in ("segment", "depth", "clean", "track", "pairs"):
         skipped += [(clip, stage, why) for clip, why in read_skipped(stage).items()]
     statuses = Counter[str]()
-    for bundle in sorted((DATA / "depth").glob("*.parquet")):
+    for bundle in sorted((DATA / "depth" / OWN).glob("*.parquet")):
         statuses.update(pq.ParquetFile(bundle).read(["status"])["status"].to_pylist())
     splits = {
         split: {

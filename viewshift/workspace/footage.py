@@ -14,7 +14,7 @@ from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.sources.clip import Clip
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.pipeline.sources.index import read_index
-from viewshift.workspace.common import DATA, source_folder
+from viewshift.workspace.common import DATA, OWN, source_folder
 
 SKIPPED_FILE = "_skipped.json"
 
@@ -31,6 +31,10 @@ class Footage:
     def from_index(cls) -> "Footage":
         if not (DATA / "index" / "source.json").is_file():
             raise InputError("there is no data/index here; run `dvc repro` in a workspace first")
+        if (DATA / "plans" / "segmenter.json").is_file() and not (
+            DATA / "segmenter" / OWN
+        ).is_dir():
+            raise InputError("viewshift 0.1.0 wrote this workspace; run `viewshift upgrade` in it")
         settings = json.loads((DATA / "index" / "source.json").read_bytes())
         return cls(source_folder(settings["source"]).absolute(), DATA.absolute(), settings["size"])
 
@@ -39,7 +43,7 @@ class Footage:
         return read_index(self.data / "index" / "clips.parquet")
 
     def digests(self, stage: str) -> dict[str, str]:
-        return bundles.clip_digests((self.data / stage).rglob("*.parquet"))
+        return bundles.clip_digests((self.data / stage / OWN).rglob("*.parquet"))
 
     def with_tables(self, *stages: str) -> list[Entry]:
         done = [self.digests(stage) for stage in stages]
@@ -50,7 +54,7 @@ class Footage:
         return entry.read(self.source)
 
     def table(self, stage: str, entry: Entry) -> pa.Table:
-        return bundles.read_clip_table(self.data / stage, entry.clip)
+        return bundles.read_clip_table(self.data / stage / OWN, entry.clip)
 
     def views(self, entry: Entry) -> list[DepthView]:
         return tables.read_depth(self.table("depth", entry))
@@ -65,4 +69,4 @@ def read_skipped(stage: str) -> dict[str, str]:
 
 def network_about(stage: str) -> dict[str, Any]:
     """The `revision` of the segmenter or the depth net, and its scores if it was fitted here."""
-    return json.loads((DATA / stage / "about.json").read_bytes())
+    return json.loads((DATA / stage / OWN / "about.json").read_bytes())

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from joblib import cpu_count
 
 from viewshift.pipeline.perception.config import Task
-from viewshift.workspace.common import DATA, run_config
+from viewshift.workspace.common import DATA, OWN, run_config
 from viewshift.workspace.footage import Footage, network_about
 from viewshift.workspace.per_clip import Work, run_per_clip
 
@@ -34,7 +34,7 @@ class NetworkName:
     def of(cls, stage: str, task: Task) -> "NetworkName | None":
         """None where the footage's own maps are used."""
         revision = network_about(stage)["revision"]
-        name = cls((DATA / stage).absolute(), task, revision, run_config().precision)
+        name = cls((DATA / stage / OWN).absolute(), task, revision, run_config().precision)
         return None if revision == "given" else name
 
 

@@ -1,29 +1,35 @@
 """What the `segmenter` and `depth_net` stages both do."""
 
 import json
+from pathlib import Path
+from typing import Any
 
 from viewshift.core.io.digest import digest_folder
 from viewshift.pipeline.perception.config import NetworkPlan
 from viewshift.pipeline.sources.config import GENERATED
-from viewshift.workspace.common import DATA, user_path
+from viewshift.workspace.cache import cache_folder
+from viewshift.workspace.common import DATA, OWN, run_config, user_path
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.plans import network_plan
+
+STILLS = DATA / "scenes" / OWN
 
 
 def prepare(stage: str) -> None:
-    plan = NetworkPlan.model_validate_json((DATA / "plans" / f"{stage}.json").read_bytes())
-    folder = DATA / stage
-    folder.mkdir(parents=True, exist_ok=True)
-    about = {"revision": "given"}
-    if plan.action != "given":
-        # Torch takes seconds to import, and given maps have no need of it.
-        from viewshift.pipeline.perception.preparing import prepare_network
+    plan = network_plan(stage)
+    with writing_into(DATA / stage) as out:
+        (folder := out / OWN).mkdir()
+        about = {"revision": "given"} if plan.action == "given" else _network(stage, plan, folder)
+        (folder / "about.json").write_text(json.dumps(about, indent=2))
 
-        if plan.fingerprint:
-            location = str(user_path(plan.location))
-        else:
-            location = (
-                str(DATA / "scenes" / "stills") if plan.location == GENERATED else plan.location
-            )
-        about = prepare_network(plan, location, folder)
-        print(f"{stage}: {about}")
-        about["revision"] = f"{plan.encoder or plan.location}@{digest_folder(folder)}"
-    (folder / "about.json").write_text(json.dumps(about, indent=2))
+
+def _network(stage: str, plan: NetworkPlan, folder: Path) -> dict[str, Any]:
+    # Torch takes seconds to import, and given maps have no need of it.
+    from viewshift.pipeline.perception.preparing import prepare_network
+
+    run, generated = run_config(), plan.location == GENERATED
+    location = STILLS if generated else user_path(plan.location) if plan.fingerprint else None
+    scratch = cache_folder(stage, run.precision, generated and digest_folder(STILLS))
+    about = prepare_network(plan, str(location or plan.location), folder, scratch, run)
+    print(f"{stage}: {about}")
+    return about | {"revision": f"{plan.encoder or plan.location}@{digest_folder(folder)}"}

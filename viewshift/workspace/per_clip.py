@@ -2,6 +2,7 @@
 
 import json
 import os
+import traceback
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -14,18 +15,23 @@ import pyarrow as pa
 from viewshift.core.errors import InputError
 from viewshift.core.io import bundles
 from viewshift.core.io.digest import digest, digest_files
-from viewshift.core.runtime.parallel import RunConfig, map_jobs
+from viewshift.core.runtime.config import RunConfig
+from viewshift.core.runtime.parallel import map_jobs
 from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.workspace.cache import cache_folder, is_older
-from viewshift.workspace.common import run_config
+from viewshift.workspace.common import DATA, OWN, run_config
 from viewshift.workspace.footage import SKIPPED_FILE, Footage
+from viewshift.workspace.owning import writing_into
 
 UNUSED_SECONDS, UNFINISHED_SECONDS = 14 * 24 * 3600, 60
 SKIPS_PRINTED = 20
 
 Work = Callable[[Footage, Entry], pa.Table]
 """Gives a clip's table, or raises an `InputError` that says why it cannot."""
+Done = list[tuple[Entry, Path]]
+Gather = Callable[[Done, dict[str, str]], None]
+"""Writes the stage's outputs, from the finished clips' tables and the skipped clips' reasons."""
 
 
 def run_per_clip(
@@ -34,7 +40,7 @@ def run_per_clip(
     settings: object,
     reads: Sequence[str] = (),
     run: RunConfig | None = None,
-    by_split: bool = False,
+    gather: Gather | None = None,
     excuse: Callable[[Entry], str | None] = lambda entry: None,
 ) -> None:
     """`settings` is all that `work` depends on besides the clip, its tables in `reads` and code.
@@ -55,19 +61,24 @@ def run_per_clip(
     to_do = [(entry, path) for entry, path in jobs if not path.exists()]
     print(f"{stage}: {len(to_do)} clips to do, {len(jobs) - len(to_do)} already done")
     outcomes = map_jobs(partial(_attempt, work, footage), to_do, stage, run or run_config())
-    failed = {entry.clip: why for (entry, _), why in zip(to_do, outcomes, strict=True) if why}
+    errors = {entry.clip: why for (entry, _), why in zip(to_do, outcomes, strict=True) if why}
+    for clip, error in errors.items():
+        if not isinstance(error, InputError):
+            fault = f"a fault in viewshift stopped {stage} on {clip}; the other clips are kept"
+            raise RuntimeError(f"{fault}\n{error}")
+    failed = {clip: str(error) for clip, error in errors.items()}
     skipped = dict(sorted((skipped | failed).items()))
     if len(failed) > len(jobs) / 2 or not jobs:
         clip, why = min((failed or skipped).items())
         count = f"{len(failed or skipped)} of {len(jobs or entries)} clips"
         raise InputError(f"{stage} failed on {count}. {clip}: {why}")
-    folder = footage.data / stage
-    _gather([job for job in jobs if job[0].clip not in failed], folder, by_split)
-    (folder / SKIPPED_FILE).write_text(json.dumps(skipped, indent=2))
+    # The reasons travel with the data, so they must not say where the footage lay.
+    skipped = {clip: why.replace(f"{footage.source}/", "") for clip, why in skipped.items()}
+    (gather or partial(_gather, stage))([job for job in jobs if job[0].clip not in failed], skipped)
     for clip, why in [*skipped.items()][:SKIPS_PRINTED]:
         print(f"skipped {clip}: {why}")
     if skipped:
-        print(f"{len(skipped)} clips skipped; data/{stage}/{SKIPPED_FILE} names them all")
+        print(f"{len(skipped)} clips skipped; {SKIPPED_FILE} in data/{stage} names them all")
     for path in cache.iterdir():
         if is_older(path, UNFINISHED_SECONDS if path.suffix else UNUSED_SECONDS):
             path.unlink(missing_ok=True)
@@ -78,16 +89,21 @@ def _turn(entry: Entry) -> tuple[str, int]:
     return (entry.cameras or "") * (entry.form == "chunk"), -len(entry.rows)
 
 
-def _attempt(work: Work, footage: Footage, job: tuple[Entry, Path]) -> str | None:
-    """Why the clip failed, if it did. Trouble with the disk is no clip's fault, and is raised."""
+def _attempt(work: Work, footage: Footage, job: tuple[Entry, Path]) -> InputError | str | None:
+    """What is wrong with the clip, or the traceback of a fault of ours.
+
+    Trouble with the disk is neither, and is raised.
+    """
     entry, path = job
     if path.exists():
         # A cluster repeats the jobs whose answers were lost with a worker.
         return None
     try:
         table = work(footage, entry)
-    except (ValueError, cv2.error) as error:
-        return str(error).strip() or repr(error)
+    except InputError as error:
+        return InputError(str(error))
+    except (ValueError, LookupError, ArithmeticError, cv2.error):
+        return traceback.format_exc()
     unfinished = path.with_suffix(f".{uuid4().hex}")
     try:
         bundles.write_table(table, unfinished)
@@ -99,14 +115,21 @@ def _attempt(work: Work, footage: Footage, job: tuple[Entry, Path]) -> str | Non
     return None
 
 
-def _gather(jobs: list[tuple[Entry, Path]], folder: Path, by_split: bool) -> None:
+def _gather(stage: str, done: Done, skipped: dict[str, str]) -> None:
+    with writing_into(DATA / stage) as out:
+        write_bundles(done, out / OWN, by_split=False)
+        write_skipped(skipped, out)
+
+
+def write_skipped(skipped: dict[str, str], folder: Path) -> None:
+    (folder / SKIPPED_FILE).write_text(json.dumps(skipped, indent=2))
+
+
+def write_bundles(done: Done, folder: Path, by_split: bool) -> None:
     members = defaultdict[Path, dict[str, Path]](dict)
-    for entry, path in sorted(jobs, key=lambda job: job[0].clip):
-        members[folder / (entry.split * by_split) / bundles.bundle_name(entry.clip)][entry.clip] = (
-            path
-        )
+    for entry, path in sorted(done, key=lambda job: job[0].clip):
+        bundle = folder / (entry.split * by_split) / bundles.bundle_name(entry.clip)
+        members[bundle][entry.clip] = path
         path.touch()
-    for stale in folder.rglob("*.parquet"):
-        stale.unlink()
     for bundle, files in progress(members.items(), "writing"):
         bundles.write_bundle(bundle, files, {c: digest_files([f]) for c, f in files.items()})

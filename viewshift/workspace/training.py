@@ -1,11 +1,15 @@
-"""Where a training stage keeps its unfinished run."""
+"""Train a network in a stage: resumably, and with one process writing."""
 
 from pathlib import Path
 
 from viewshift.core.io.bundles import clip_digests
 from viewshift.core.io.digest import digest_files
+from viewshift.core.training.lesson import Lesson
+from viewshift.core.training.schedule import Schedule
+from viewshift.core.training.trainer import Trainer
 from viewshift.workspace.cache import cache_folder
-from viewshift.workspace.common import run_config
+from viewshift.workspace.common import DATA, run_config
+from viewshift.workspace.owning import writing_into
 
 
 def state_file(stage: str, settings: object, *inputs: Path) -> Path:
@@ -16,4 +20,22 @@ def state_file(stage: str, settings: object, *inputs: Path) -> Path:
         (str(file), (file.suffix == ".parquet" and clip_digests([file])) or digest_files([file]))
         for file in files
     ]
-    return cache_folder(stage, settings, contents, run_config().precision) / "state.safetensors"
+    run = run_config()
+    return cache_folder(stage, settings, contents, run.precision, run.devices * run.nodes) / "state"
+
+
+def train_helper(name: str, lesson: Lesson, schedule: Schedule) -> None:
+    """A small network that is fitted on the shards, as `data/NAME/NAME.safetensors`."""
+    trainer = Trainer(lesson, schedule, run_config().on_one_device())
+    trainer.fit(state_file(name, schedule, DATA / "pairs"))
+    with writing_into(DATA / name) as out:
+        trainer.write(out / f"{name}.safetensors")
+
+
+def train_application(name: str, lesson: Lesson, schedule: Schedule, state: Path) -> None:
+    """Writes `data/NAME`: its weights and its curves."""
+    trainer = Trainer(lesson, schedule, run_config())
+    trainer.fit(state)
+    if trainer.leads:
+        with writing_into(DATA) as out:
+            trainer.write(out / name / f"{name}.safetensors", out / name / "curves")

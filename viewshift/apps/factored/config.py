@@ -6,6 +6,8 @@ from viewshift.core.training.schedule import Schedule
 
 
 class FactoredConfig(Schedule):
+    """[Factored scenes](factored.md)."""
+
     steps: int = Field(4000, ge=1)
     learning_rate: float = Field(2e-3, gt=0)
     homes: int = Field(800, ge=3, le=10_000_000)

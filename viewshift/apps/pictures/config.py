@@ -12,6 +12,8 @@ DIFFUSION_MODEL = "stable-diffusion-v1-5/stable-diffusion-v1-5"
 
 
 class SpadeConfig(Schedule):
+    """The network that paints [pictures](images.md)."""
+
     steps: int = Field(3000, ge=1)
     learning_rate: float = Field(1.5e-3, gt=0)
     betas: tuple[float, float] = (0.5, 0.99)

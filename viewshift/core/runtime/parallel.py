@@ -6,14 +6,13 @@ from concurrent.futures import BrokenExecutor
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed
-from pydantic import Field
 
 from viewshift.core.errors import InputError
+from viewshift.core.runtime.config import RunConfig
 from viewshift.core.runtime.progress import progress
-from viewshift.core.settings import Settings
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -21,20 +20,6 @@ Result = TypeVar("Result")
 # A worker takes a second or two to start.
 MIN_JOBS_PER_WORKER = 8
 JOBS_IN_FLIGHT, CONNECT_SECONDS = 2000, 20
-
-
-class RunConfig(Settings):
-    """The `run` params. All but `precision` say where work runs, and DVC does not watch them."""
-
-    workers: int | None = Field(None, ge=1)
-    """Local processes; empty picks by the cores, or by the GPUs for a network."""
-    cluster: str | None = Field(None, min_length=1)
-    """A Dask scheduler's address, or its scheduler file."""
-    devices: int = Field(1, ge=1)
-    """Training processes on each node: one for each GPU."""
-    nodes: int = Field(1, ge=1)
-    precision: Literal["auto", "fp32"] = "auto"
-    """`auto` is bfloat16 on hardware that is fast at it."""
 
 
 def map_jobs(

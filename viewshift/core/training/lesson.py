@@ -14,11 +14,12 @@ Batch = TypeVar("Batch")
 class Lesson(Generic[Batch]):
     model: nn.Module
     adversary: nn.Module | None = None
+    weight_decay = 0.0
     mixed_on_cpu = True
     """Whether bfloat16 speeds it up on a CPU that has instructions for it."""
 
     def batches(self, share: Share) -> Iterator[Batch]:
-        """Endless, and the same for the same share. It runs in another thread."""
+        """Endless, and the same for the same share. It may run in a worker process, on the CPU."""
         raise NotImplementedError
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:

@@ -1,14 +1,14 @@
-"""All that an unfinished training run needs to go on, in one safetensors file."""
+"""All that a training run needs to go on, and its curves."""
 
-from collections import defaultdict
+import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
+from lightning_fabric import Fabric
 from torch import Tensor, nn
-
-from viewshift.core.io.weights import read_weights, save_tensors
 
 
 @dataclass
@@ -20,6 +20,27 @@ class Record:
     recent: dict[str, list[float]] = field(default_factory=dict)
     """Losses since the curves' last point."""
 
+    def recent_means(self) -> dict[str, float]:
+        return {name: float(np.mean(values)) for name, values in self.recent.items()}
+
+    def add_point(self) -> None:
+        self.curves += [(self.step, f"train/{name}", x) for name, x in self.recent_means().items()]
+        self.recent = {}
+
+    def write_curves(self, folder: Path) -> None:
+        """A table for each curve, which `dvc plots` draws, and their last values."""
+        tables, last = dict[str, str](), dict[str, Any]()
+        for step, curve, value in self.curves:
+            group, _, name = curve.partition("/")
+            tables[curve] = tables.get(curve, f"step\t{name}\n") + f"{step}\t{value}\n"
+            last.setdefault(group, {})[name] = value
+        (plots := folder / "plots" / "metrics").mkdir(parents=True, exist_ok=True)
+        for curve, table in tables.items():
+            (path := plots / f"{curve}.tsv").parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(table)
+        summary = last | {"step": self.step, "best_step": self.best_step}
+        (folder / "metrics.json").write_text(json.dumps(summary, indent=2))
+
 
 @dataclass
 class State:
@@ -29,28 +50,18 @@ class State:
     best: dict[str, Tensor] = field(default_factory=dict)
     """The first module's weights at `record.best_step`."""
 
-    def save(self, path: Path) -> None:
-        groups = {"best": self.best}
-        for number, (module, optimiser) in enumerate(
-            zip(self.modules, self.optimisers, strict=True)
-        ):
-            groups[f"module {number}"] = module.state_dict()
-            for index, moments in optimiser.state_dict()["state"].items():
-                groups[f"optimiser {number} {index}"] = moments
-        tensors = {f"{g}/{name}": t for g, members in groups.items() for name, t in members.items()}
-        save_tensors(tensors, path, record=asdict(self.record))
+    def _stateful(self) -> dict[str, Any]:
+        return {str(at): part for at, part in enumerate([*self.modules, *self.optimisers])}
 
-    def load(self, path: Path) -> None:
-        tensors, about = read_weights(path)
-        groups = defaultdict[str, dict[str, Any]](dict)
-        for key, tensor in tensors.items():
-            group, _, name = key.partition("/")
-            groups[group][name] = tensor.clone()
-        self.record, self.best = Record(**about["record"]), groups["best"]
-        for number, (module, optimiser) in enumerate(
-            zip(self.modules, self.optimisers, strict=True)
-        ):
-            module.load_state_dict(groups[f"module {number}"])
-            own = [group for group in groups if group.startswith(f"optimiser {number} ")]
-            moments = {int(group.split()[2]): groups[group] for group in own}
-            optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+    def save(self, fabric: Fabric, path: Path) -> None:
+        """Torch's own format keeps each tensor's layout in memory, which fused Adam relies on."""
+        unfinished = path.with_suffix(".part")
+        fabric.save(
+            unfinished, self._stateful() | {"record": asdict(self.record), "best": self.best}
+        )
+        if fabric.is_global_zero:
+            unfinished.replace(path)
+
+    def load(self, fabric: Fabric, path: Path) -> None:
+        rest = fabric.load(path, self._stateful(), weights_only=True)
+        self.record, self.best = Record(**rest["record"]), rest["best"]

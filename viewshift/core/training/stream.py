@@ -4,13 +4,11 @@ Its order follows from the seed and the row counts alone, so a resumed run reads
 and its memory does not grow with the data set.
 """
 
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, groupby, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -20,10 +18,8 @@ from viewshift.core.io.bundles import shard_paths
 
 SHUFFLE_ROWS = 4096
 MIN_GROUPS_PER_RANK = 8
-BATCHES_AHEAD = 4
 
 Row = dict[str, Any]
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -36,28 +32,45 @@ class Share:
     step: int = 0
     rank: int = 0
     ranks: int = 1
+    stride: int = 1
+    """It has one step in this many, and other loading workers have the rest."""
+
+    def steps(self) -> Iterator[tuple[int, np.random.Generator]]:
+        """Each with a generator of its own, to augment its batch with."""
+        for step in count(self.step, self.stride):
+            yield step, np.random.default_rng([self.seed, self.rank, step, 1])
 
 
 @dataclass(frozen=True, slots=True)
 class _Piece:
     path: Path
     group: int
-    rows: range
+    rows: Sequence[int]
 
 
 def stream_rows(folder: Path, share: Share) -> Iterator[tuple[list[Row], np.random.Generator]]:
-    """Each step's rows, and a generator of that step's own to augment them with."""
+    """Each step's rows, and its generator."""
     rows = _rows(folder, share)
-    for step in count(share.step):
-        rng = np.random.default_rng([share.seed, share.rank, step, 1])
-        yield [next(rows) for _ in range(share.size)], rng
+    for _, rng in share.steps():
+        yield [*islice(rows, share.size)], rng
+        for _ in islice(rows, share.size * (share.stride - 1)):
+            pass
 
 
-def spread_rows(folder: Path, limit: int | None = None) -> Iterator[Row]:
-    """Up to about `limit` rows, evenly through the folder."""
-    pieces = [piece for path in shard_paths(folder) for piece in _pieces(path)]
+def spread_rows(folder: Path, limit: int | None = None, together: int = 1) -> Iterator[Row]:
+    """Up to about `limit` rows, evenly through the folder, in runs of `together` neighbours.
+
+    Only the row groups that hold them are read.
+    """
+    pieces, first = [piece for path in shard_paths(folder) for piece in _pieces(path)], 0
     total = sum(len(piece.rows) for piece in pieces)
-    return islice(_read(pieces), 0, None, max(total // (limit or total or 1), 1))
+    share, chosen = min((limit or total) / max(total, 1), 1), []
+    for piece in pieces:
+        positions = first + np.arange(len(piece.rows))
+        if len(rows := np.flatnonzero(positions // together * share % 1 < share)):
+            chosen.append(_Piece(piece.path, piece.group, rows.tolist()))
+        first += len(piece.rows)
+    return _read(chosen)
 
 
 def _rows(folder: Path, share: Share) -> Iterator[Row]:
@@ -109,12 +122,3 @@ def _pieces(path: Path) -> list[_Piece]:
     footer = pq.read_metadata(path)
     sizes = (footer.row_group(group).num_rows for group in range(footer.num_row_groups))
     return [_Piece(path, group, range(size)) for group, size in enumerate(sizes) if size]
-
-
-def prefetched(batches: Iterator[T]) -> Iterator[T]:
-    """Prepared in a thread, so the next is ready when a step ends."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = deque(thread.submit(next, batches) for _ in range(BATCHES_AHEAD))
-        while True:
-            coming.append(thread.submit(next, batches))
-            yield coming.popleft().result()

@@ -18,8 +18,10 @@ from viewshift.core.runtime.progress import progress
 from viewshift.core.training.stream import spread_rows
 from viewshift.model.evaluation.report import Section, write_tables
 from viewshift.pipeline.perception.loading import load_network
-from viewshift.workspace.common import DATA, REPORTS, run, section
+from viewshift.workspace.common import DATA, OWN, REPORTS, section
 from viewshift.workspace.footage import network_about
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.running import run
 
 EXAMPLES = 8
 FURNITURE = [IDS[name] for name in ("bed", "chair", "desk", "sofa", "table", "television")]
@@ -31,7 +33,7 @@ def main() -> None:
         raise InputError("our own boxes need a segmenter, and segment.model is given")
     model, segmenter = (
         Factored3D.load(DATA / "factored" / "factored.safetensors"),
-        load_network(DATA / "segmenter", "labels"),
+        load_network(DATA / "segmenter" / OWN, "labels"),
     )
     own, found, classes, rooms = defaultdict(list), defaultdict[str, Detections](Detections), [], []
     examples, test = (
@@ -92,7 +94,9 @@ def main() -> None:
             {"model": {"abs_rel": float(np.mean(rooms))}},
         ),
     ]
-    write_tables(REPORTS / "factored", "viewshift: factored scenes", [*sections, examples])
+    with writing_into(REPORTS) as out:
+        write_tables(out / "factored", "viewshift: factored scenes", [*sections, examples])
+    print(f"See {REPORTS / 'factored/index.html'}")
 
 
 if __name__ == "__main__":

@@ -5,13 +5,16 @@ from functools import partial
 from viewshift.apps.factored.config import FactoredConfig
 from viewshift.apps.factored.generated import write_home
 from viewshift.core.runtime.parallel import map_jobs
-from viewshift.workspace.common import DATA, run, section
+from viewshift.workspace.common import DATA, section
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.running import run
 
 
 def main() -> None:
     config = section("factored", FactoredConfig)
-    work = partial(write_home, (DATA / "homes").absolute(), config.seed)
-    list(map_jobs(work, range(config.homes), "homes"))
+    with writing_into(DATA) as out:
+        work = partial(write_home, out / "homes", config.seed)
+        list(map_jobs(work, range(config.homes), "homes"))
 
 
 if __name__ == "__main__":

@@ -2,18 +2,16 @@
 
 from viewshift.apps.pictures.config import SpadeConfig
 from viewshift.apps.pictures.training import SpadeLesson
-from viewshift.core.training.trainer import Outputs, Trainer
-from viewshift.workspace.common import DATA, run, run_config, section
+from viewshift.workspace.common import DATA, OWN, section
 from viewshift.workspace.footage import Footage
-from viewshift.workspace.training import state_file
+from viewshift.workspace.running import run
+from viewshift.workspace.training import state_file, train_application
 
 
 def main() -> None:
-    config, frames, folder = section("spade", SpadeConfig), DATA / "frames", DATA / "spade"
-    state = state_file("spade", config, frames)
+    config, frames = section("spade", SpadeConfig), DATA / "frames" / OWN
     lesson = SpadeLesson(config, Footage.from_index().size, frames)
-    outputs = Outputs(folder / "spade.safetensors", folder / "curves", state)
-    Trainer(lesson, config, run_config()).fit(outputs)
+    train_application("spade", lesson, config, state_file("spade", config, frames))
 
 
 if __name__ == "__main__":

@@ -13,10 +13,12 @@ from viewshift.apps.topview.training import TopViewLesson
 from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels.vocabulary import PALETTE
 from viewshift.core.training.stream import spread_rows
-from viewshift.core.training.trainer import Outputs, Trainer
+from viewshift.core.training.trainer import Trainer
 from viewshift.model.evaluation import pictures
 from viewshift.model.evaluation.report import Section, write_tables
-from viewshift.workspace.common import DATA, REPORTS, run, section
+from viewshift.workspace.common import DATA, OWN, REPORTS, run_config, section
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.running import run
 
 EXAMPLES_PER_FOLD, TILE = 2, 192
 RULES = (
@@ -31,7 +33,7 @@ def _pretrained(name: str) -> LayoutTopView | ImageTopView:
     )
 
 
-def _tuned(name: str, fold: Path, config: TopViewConfig) -> Predict:
+def _tuned(name: str, fold: Path, config: TopViewConfig, folder: Path) -> Predict:
     """Fine-tuned on the other folds for a set number of steps, so the fold chooses nothing."""
     model, changes = (
         _pretrained(name),
@@ -41,19 +43,23 @@ def _tuned(name: str, fold: Path, config: TopViewConfig) -> Predict:
         for file in fold.parent.glob("*/*.parquet"):
             if file.parent != fold:
                 Path(rest, file.name).symlink_to(file.absolute())
-        outputs = Outputs(REPORTS / "topview" / f"{name}-{fold.name}.safetensors")
-        Trainer(TopViewLesson(model, Path(rest)), config.model_copy(update=changes)).fit(outputs)
+        lesson, run = TopViewLesson(model, Path(rest)), run_config().on_one_device()
+        trainer = Trainer(lesson, config.model_copy(update=changes), run)
+        trainer.fit()
+        trainer.write(folder / f"{name}-{fold.name}.safetensors")
     return model.predict
 
 
-def main() -> None:
+def evaluate(folder: Path) -> None:
     config, tallies = section("topview", TopViewConfig), defaultdict[str, Tally](Tally)
     examples = Section("Examples")
-    folds = sorted((DATA / "kitti").glob("fold*"))
+    folds = sorted((DATA / "kitti" / OWN).glob("fold*"))
     for fold in folds or [DATA / "roads" / "test"]:
         methods: dict[str, Predict] = {"flat_ground": flat_ground}
         for title, name in (("monolayout", "monolayout"), ("model", "topview")):
-            methods[title] = _tuned(name, fold, config) if folds else _pretrained(name).predict
+            methods[title] = (
+                _tuned(name, fold, config, folder) if folds else _pretrained(name).predict
+            )
         if folds:
             methods["model_not_tuned"] = _pretrained("topview").predict
         for number, view in enumerate(map(FrontView.from_row, spread_rows(fold))):
@@ -67,7 +73,13 @@ def main() -> None:
                 examples.show(view.name, {"layout": pictures.tile(PALETTE[view.layout], 2)} | tiles)
     summaries = {title: tally.summary() for title, tally in tallies.items()}
     tables = [Section(k, RULES, {t: scores[k] for t, scores in summaries.items()}) for k in KINDS]
-    write_tables(REPORTS / "topview", "viewshift: the ground from above", [*tables, examples])
+    write_tables(folder, "viewshift: the ground from above", [*tables, examples])
+
+
+def main() -> None:
+    with writing_into(REPORTS) as out:
+        evaluate(out / "topview")
+    print(f"See {REPORTS / 'topview/index.html'}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Read `topview.source` into folds. It always runs, as DVC does not watch that folder."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import PurePosixPath
@@ -17,7 +17,9 @@ from viewshift.core.io.digest import digest
 from viewshift.core.io.text import read_text
 from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.perception.config import HUB_DEFAULTS, NetworkConfig
-from viewshift.workspace.common import DATA, run, section, user_path
+from viewshift.workspace.common import DATA, OWN, run_config, section, user_path
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.running import run
 
 if TYPE_CHECKING:
     from viewshift.pipeline.perception.network import Network
@@ -33,7 +35,9 @@ def _segmenter() -> "Network":
     if name == "given" or name.startswith("fit:"):
         raise InputError("images without semantic/ need a hub name or a folder in segment.model")
     name = HUB_DEFAULTS["labels"] if name == "auto" else name
-    return load_network(user_path(name) if user_path(name).is_dir() else name, "labels")
+    return load_network(
+        user_path(name) if user_path(name).is_dir() else name, "labels"
+    ).for_inference(run_config().precision == "auto")
 
 
 def _segment(image: np.ndarray) -> np.ndarray:
@@ -51,16 +55,18 @@ def _parts(samples: Sequence[Sample], config: TopViewConfig) -> dict[str, str]:
         if len({*tested.values()}) < 2:
             raise InputError("topview.test_list must name some of the source's grids, but not all")
         return {name: "fold0" if held_out else "train" for name, held_out in tested.items()}
-    groups = sorted({sample.group for sample in samples}, key=digest)
+    groups, filled, folds = Counter(s.group for s in samples), [0] * config.folds, {}
     if len(groups) < config.folds:
-        raise InputError(f"topview.folds: the source has only {len(groups)} drives to deal out")
-    folds = {group: f"fold{number % config.folds}" for number, group in enumerate(groups)}
+        raise InputError(f"topview.folds: the source has only {len(groups)} drives or places")
+    for group in sorted(groups, key=lambda group: (-groups[group], digest(group))):
+        emptiest = filled.index(min(filled))
+        filled[emptiest] += groups[group]
+        folds[group] = f"fold{emptiest}"
     return {sample.name: folds[sample.group] for sample in samples}
 
 
 def main() -> None:
-    config, folder = section("topview", TopViewConfig), DATA / "kitti"
-    folder.mkdir(parents=True, exist_ok=True)
+    config = section("topview", TopViewConfig)
     samples, orphans = find_samples(user_path(config.source)) if config.source else ([], [])
     parts, members = _parts(samples, config) if samples else {}, defaultdict(list)
     for sample in samples:
@@ -70,9 +76,12 @@ def main() -> None:
         for p, s in members.items()
         for at in range(0, len(s), VIEWS_PER_FILE)
     ]
-    for part, some, at in progress(files, "reading"):
-        write_views(folder / part / f"{part}-{at:07d}.parquet", [s.read(_segment) for s in some])
-    (folder / "_skipped.json").write_text(json.dumps(dict.fromkeys(orphans, "it has no image")))
+    with writing_into(DATA / "kitti") as out:
+        (folder := out / OWN).mkdir()
+        for part, some, at in progress(files, "reading"):
+            views = [sample.read(_segment) for sample in some]
+            write_views(folder / part / f"part-{part}-{at:07d}.parquet", views)
+        (folder / "_skipped.json").write_text(json.dumps(dict.fromkeys(orphans, "it has no image")))
     print(f"kitti: {len(samples)} views; {len(orphans)} grids without an image, in _skipped.json")
 
 

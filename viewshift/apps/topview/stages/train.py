@@ -7,19 +7,17 @@ import torch
 from viewshift.apps.topview.config import TopViewConfig
 from viewshift.apps.topview.networks import ImageTopView, LayoutTopView
 from viewshift.apps.topview.training import TopViewLesson
-from viewshift.core.training.trainer import Outputs, Trainer
-from viewshift.workspace.common import DATA, run, run_config, section
-from viewshift.workspace.training import state_file
+from viewshift.workspace.common import DATA, section
+from viewshift.workspace.running import run
+from viewshift.workspace.training import state_file, train_application
 
 
 def main(name: str) -> None:
-    config, roads, folder = section("topview", TopViewConfig), DATA / "roads", DATA / name
+    config, roads = section("topview", TopViewConfig), DATA / "roads"
     torch.manual_seed(config.seed)
     model = LayoutTopView(config.width) if name == "topview" else ImageTopView(config.encoder)
-    state = state_file("topview_train", (name, config), roads)
     lesson = TopViewLesson(model, roads / "train", roads / "val")
-    outputs = Outputs(folder / f"{name}.safetensors", folder / "curves", state)
-    Trainer(lesson, config, run_config()).fit(outputs)
+    train_application(name, lesson, config, state_file(f"{name}_train", config, roads))
 
 
 if __name__ == "__main__":
