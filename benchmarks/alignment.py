@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import typer
 from sequences import SIZE, read_clips
+from tables import write_table
 
 from viewshift.core.labels.scores import abs_rel, best_scale_and_shift
 from viewshift.pipeline.annotation.alignment import align_clip
@@ -15,6 +16,7 @@ from viewshift.pipeline.perception.loading import load_network
 
 def main(source: Path, depth_net: str = "data/depth_net") -> None:
     network = load_network(depth_net, "depth").for_inference(mixed=True)
+    rows = []
     for clip in read_clips(source):
         greys, disparities = [], []
         for image in clip.images():
@@ -26,8 +28,16 @@ def main(source: Path, depth_net: str = "data/depth_net") -> None:
             depths = (view.depth * view.unit, best_scale_and_shift(disparity, sensor))
             errors.append([abs_rel(depth, sensor) for depth in depths])
         ours, best = np.mean(errors, axis=0)
-        print(f"{clip.name}: AbsRel {ours:.3f} aligned, {best:.3f} at best: {ours / best:.2f}x")
-        print(f"  frames: {dict(Counter(view.status for view in views))}")
+        statuses = Counter(view.status for view in views)
+        rows.append(
+            {
+                "Clip": clip.name,
+                "AbsRel": f"{ours:.3f}",
+                "Against the best scale and shift": f"{ours / best:.2f}×",
+                "Frames": ", ".join(f"{count} {status}" for status, count in statuses.items()),
+            }
+        )
+    write_table("alignment", rows)
 
 
 if __name__ == "__main__":

@@ -20,15 +20,16 @@ import plain_recipe
 import torch
 import typer
 from ruamel.yaml import YAML
+from tables import write_measures
 
-from viewshift.graph.init import inference
-from viewshift.pipeline.annotation import tables
 from viewshift.pipeline.annotation.alignment import align_clip
 from viewshift.pipeline.annotation.config import CleanConfig, TrackConfig
 from viewshift.pipeline.annotation.matching import flow_image
+from viewshift.pipeline.annotation.tables import read_labels
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.perception.loading import load_network
 from viewshift.stages import clean, depth, index, pairs, segment, track
+from viewshift.workspace import inference
 from viewshift.workspace.cache import CACHE_FOLDER
 from viewshift.workspace.common import DATA, read_params
 from viewshift.workspace.footage import Footage
@@ -47,8 +48,8 @@ def our_stages() -> None:
             stage.main()
 
 
-def against_the_plain_recipe(footage: Footage, frames: int) -> None:
-    entries, plain_labels = footage.with_tables("pairs"), []
+def against_the_plain_recipe(footage: Footage, frames: int) -> dict[str, str]:
+    entries, plain_labels = footage.with_tables("track"), []
     networks = load_network(DATA / "segmenter", "labels"), load_network(DATA / "depth_net", "depth")
 
     def plain(count: int) -> None:
@@ -60,14 +61,18 @@ def against_the_plain_recipe(footage: Footage, frames: int) -> None:
 
     plain(1)
     theirs, ours = seconds(partial(plain, len(entries))), seconds(our_stages)
-    labels = [tables.read_labels(footage.table("segment", entry)) for entry in entries]
+    labels = [read_labels(footage.table("segment", entry)) for entry in entries]
     same = np.mean(np.concatenate(labels) == np.concatenate(plain_labels))
-    print(f"frames/s: plain {frames / theirs:.1f}, ours {frames / ours:.1f}: {theirs / ours:.2f}x")
-    print(f"labels that are the same before fusion: {same:.2%}")
+    return {
+        "Plain recipe": f"{frames / theirs:.1f} frames/s",
+        "Ours": f"{frames / ours:.1f} frames/s",
+        "Ratio": f"{theirs / ours:.1f}×",
+        "Same labels before fusion": f"{same:.1%}",
+    }
 
 
-def against_the_bare_networks(footage: Footage, clips: int) -> None:
-    entries = footage.with_tables("pairs")[:clips]
+def against_the_bare_networks(footage: Footage, clips: int) -> dict[str, str]:
+    entries, shares = footage.with_tables("track")[:clips], {}
     for stage, task, work in (
         ("segmenter", "labels", segment.segment),
         ("depth_net", "depth", depth.depth),
@@ -82,11 +87,12 @@ def against_the_bare_networks(footage: Footage, clips: int) -> None:
                 with torch.inference_mode():
                     bare += seconds(lambda net=network, images=images: net(images).sum().item())
             whole += seconds(partial(work, name, footage, entry))
-        print(f"{work.__name__} in fp32 runs at {bare / whole:.0%} of its network's bare rate")
+        shares[f"`{work.__name__}` in float32, of its network's bare rate"] = f"{bare / whole:.0%}"
+    return shares
 
 
-def after_the_networks(footage: Footage, frames: int) -> None:
-    entries, costs = footage.with_tables("pairs"), {}
+def after_the_networks(footage: Footage, frames: int) -> dict[str, str]:
+    entries, costs = footage.with_tables("track"), {}
     inputs = {
         e.clip: (
             clip.frames,
@@ -105,7 +111,19 @@ def after_the_networks(footage: Footage, frames: int) -> None:
         step(footage, entries[0])
         costs[name] = sum(seconds(partial(step, footage, entry)) for entry in entries) / frames
     each = ", ".join(f"{name} {1000 * cost:.1f} ms" for name, cost in costs.items())
-    print(f"after the networks: {1 / sum(costs.values()):.0f} frames/s on one core ({each})")
+    return {
+        "After the networks, on one core": f"{1 / sum(costs.values()):.0f} frames/s",
+        "Of that, a frame": each,
+    }
+
+
+def disk_use(frames: int) -> dict[str, str]:
+    sizes = {
+        stage: sum(path.stat().st_size for path in (DATA / stage).rglob("*.parquet"))
+        for stage in ("segment", "depth", "clean", "track", "pairs")
+    }
+    each = (f"`{stage}` {size / frames / 1e3:.1f} KB" for stage, size in sizes.items())
+    return {"Disk, a frame": ", ".join(each)}
 
 
 def main(bare_clips: int = 4) -> None:
@@ -118,19 +136,12 @@ def main(bare_clips: int = 4) -> None:
             shutil.copytree(here / DATA / name, DATA / name)
         our_stages()
         footage = Footage.from_index()
-        frames = sum(len(entry.rows) for entry in footage.with_tables("pairs"))
-        against_the_plain_recipe(footage, frames)
+        frames = sum(len(entry.rows) for entry in footage.with_tables("track"))
+        measures = against_the_plain_recipe(footage, frames)
         cv2.setNumThreads(1)
-        against_the_bare_networks(footage, bare_clips)
-        after_the_networks(footage, frames)
-        sizes = {
-            s: sum(p.stat().st_size for p in (DATA / s).rglob("*.parquet"))
-            for s in ("segment", "depth", "clean", "track", "pairs")
-        }
-        print(
-            "KB a frame:",
-            ", ".join(f"{name} {size / frames / 1e3:.1f}" for name, size in sizes.items()),
-        )
+        measures |= against_the_bare_networks(footage, bare_clips)
+        measures |= after_the_networks(footage, frames) | disk_use(frames)
+    write_measures("annotation_speed", measures, f"{frames} frames.")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import typer
+from tables import write_table
 
 from viewshift.apps.factored.figure import panels
 from viewshift.apps.factored.model import Factored3D, Query
@@ -16,8 +17,9 @@ from viewshift.core.labels import scores
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.core.runtime.progress import progress
 from viewshift.inputs.source import centred_lens, fov_to_fx
-from viewshift.model.evaluation.report import Section, write_tables
+from viewshift.model.evaluation.report import Section, render
 from viewshift.pipeline.perception.loading import load_network
+from viewshift.workspace.owning import writing_into
 
 ROOM, EXAMPLES = [IDS[name] for name in ("wall", "floor", "ceiling")], 8
 
@@ -46,19 +48,26 @@ def main(
         known = np.isin(images.read_labels(source / "labels" / f"{stem}.png"), ROOM) & (depth > 0)
         if known.any():
             room = images.stretch_smooth(scene.room_depth, *depth.shape)[known]
-            for name, guess in (("model", room), ("constant_3_m", np.full_like(room, 3))):
+            for name, guess in (("Ours", room), ("A constant 3 m", np.full_like(room, 3))):
                 scaled = guess * np.median(depth[known] / guess)
                 errors[name].append([scores.abs_rel(one, depth[known]) for one in (guess, scaled)])
         if number % max(len(photos) // EXAMPLES, 1) == 0:
             tiles = panels(scene)
             shown = images.stretch_smooth(photo, *tiles["depth, new view"].shape[:2])
             examples.show(stem, {"photo": shown} | tiles, "jpeg")
-    table = {
-        name: dict(zip(("metres", "after_one_scale"), np.mean(rows, axis=0).tolist(), strict=True))
-        for name, rows in errors.items()
-    }
-    scored = Section("AbsRel of the room", f"On {len(errors['model'])} photos.", table)
-    write_tables(out, "viewshift: factored photos", [scored, examples])
+    means = {name: np.mean(values, axis=0).tolist() for name, values in errors.items()}
+    rows = [
+        {"Room": name, "AbsRel": metres, "After one scale a photo": scaled}
+        for name, (metres, scaled) in means.items()
+    ]
+    write_table("factored_photos", rows, f"{len(errors['Ours'])} photos.")
+    with writing_into(out) as fresh:
+        render(
+            "tables.html",
+            fresh / "index.html",
+            title="viewshift: factored photos",
+            sections=[examples],
+        )
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Every way to a picture of the new view, against the true frame one second later.
 
-Run it in a workspace after `dvc repro track`. It writes `reports/images/index.html`.
+Run it in a workspace after `dvc repro track`. Examples go to `reports/images/index.html`.
 """
 
 from collections import defaultdict
@@ -12,6 +12,7 @@ import numpy as np
 import typer
 from real_pairs import apart
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
+from tables import write_table
 
 import viewshift
 from viewshift.apps.pictures.spade import Spade
@@ -21,19 +22,15 @@ from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.io.images import stretch_nearest, stretch_smooth
 from viewshift.core.labels import scores
 from viewshift.core.runtime.progress import progress
-from viewshift.model.evaluation.report import Section, write_tables
+from viewshift.model.evaluation.report import Section, render
 from viewshift.pipeline.annotation.tables import DepthView
 from viewshift.pipeline.pairs.building import share_voters
 from viewshift.pipeline.perception.loading import load_network
 from viewshift.workspace.common import DATA, REPORTS
 from viewshift.workspace.footage import Footage
+from viewshift.workspace.owning import writing_into
 
 SIZE, PLANES, EXAMPLES = (144, 256), 32, 8
-NOTE = (
-    "Disagreement is the mean colour difference, out of 255, between the last two views where both "
-    "see the same surface. mIoU is of the picture, segmented again, against the target's layout. "
-    "A row with depth gets the source's aligned depth, which is extra input."
-)
 
 
 def move_planes(image: np.ndarray, depth: np.ndarray, lens: Intrinsics, pose: Pose) -> np.ndarray:
@@ -69,6 +66,7 @@ def drift(views: viewshift.Views, pictures: list[np.ndarray]) -> Iterator[float]
 
 
 def disagreement(pictures: list[np.ndarray], before: DepthView, last: DepthView) -> float:
+    """The mean colour difference between the last two views, where both see one surface."""
     uvz, visible = (stretch_nearest(one, *SIZE) for one in last.seen_in(before, 0.1))
     difference = sample_smooth(pictures[-2], uvz.clip(-1, 2)) - pictures[-1].astype(float)
     return float(np.abs(difference[visible]).mean()) if visible.any() else np.nan
@@ -114,7 +112,7 @@ def main(checkpoint: Path | None = None, all_clips: bool = False, per_clip: int 
                 ssim = structural_similarity(truth, made[-1], channel_axis=2)
                 rows[name].append((psnr, ssim, disagreement(made, seen[t - 1], seen[t])))
                 tallies[name] += scores.tally(labels, tracked[t].labels)
-            for name, step in (("shared_code", 0), ("independent_codes", 1)):
+            for name, step in (("shared", 0), ("separate", 1)):
                 styles = (
                     spade.style_of(None, 3 * len(rows["copy"]) + step * at) for at in range(3)
                 )
@@ -123,22 +121,29 @@ def main(checkpoint: Path | None = None, all_clips: bool = False, per_clip: int 
                 examples.show(
                     entry.clip, dict(zip(pictures, last, strict=True)) | {"truth": truth}, "jpeg"
                 )
-    table = {
-        name: dict(
-            zip(("psnr", "ssim", "disagreement"), np.nanmean(values, axis=0).tolist(), strict=True)
-        )
-        | {"miou": scores.mean_iou(tallies[name])}
-        for name, values in rows.items()
-    }
-    sections = [
-        Section(f"{len(rows['copy'])} pairs", NOTE, table),
-        Section(
-            "Colour drift",
-            "Out of 255.",
-            {n: {"drift": float(np.mean(d))} for n, d in drifts.items()},
-        ),
+    means = {name: np.nanmean(values, axis=0).tolist() for name, values in rows.items()}
+    table = [
+        {
+            "Method": f"`{name}`",
+            "PSNR": f"{psnr:.1f}",
+            "SSIM": ssim,
+            "Disagreement": f"{difference:.1f}",
+            "mIoU": scores.mean_iou(tallies[name]),
+        }
+        for name, (psnr, ssim, difference) in means.items()
     ]
-    write_tables(REPORTS / "images", "viewshift: pictures of new views", [*sections, examples])
+    note = (
+        f"{len(rows['copy'])} pairs. Colour drift is {np.mean(drifts['shared']):.1f} with one "
+        f"style code, and {np.mean(drifts['separate']):.1f} with one for each view."
+    )
+    write_table("images", table, note)
+    with writing_into(REPORTS / "images") as out:
+        render(
+            "tables.html",
+            out / "index.html",
+            title="viewshift: pictures of new views",
+            sections=[examples],
+        )
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Time, memory and consistency of a 48-view path at 512x512, beside 48 plain depth warps."""
+"""Time, memory and consistency of a camera path, beside a plain depth warp for each view."""
 
 import resource
 import tempfile
@@ -8,6 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import typer
+from tables import write_measures
 
 import viewshift
 from viewshift.core.geometry.pinhole import in_frame, relative_pose, reproject, sample_nearest
@@ -20,7 +22,7 @@ from viewshift.outputs.views import path_files, write_views
 from viewshift.scene.following import follow
 from viewshift.scene.source import Source
 
-SIDE, SAME_SURFACE = 512, 0.05
+SAME_SURFACE = 0.05
 
 
 def timed(
@@ -56,36 +58,44 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def main() -> None:
+def main(side: int = 512, frames: int = 48) -> None:
     examples = {name: example(name) for name in EXAMPLE_WORLDS}
     sources = {
-        n: Source(stretch_nearest(s.layout, SIDE, SIDE), s.intrinsics) for n, s in examples.items()
+        n: Source(stretch_nearest(s.layout, side, side), s.intrinsics) for n, s in examples.items()
     }
     first = next(iter(sources.values()))
     seconds, _ = timed(viewshift.predict, first.layout, viewshift.move(yaw=9))
-    print(f"first call, which loads and compiles: {seconds:.1f} s")
-    for frames in (48, 480):
-        poses = viewshift.camera_path("yaw=40 forward=0.3; yaw=-40", frames=frames)
+    peaks, results = [], []
+    for count in (frames, 10 * frames):
+        poses = viewshift.camera_path("yaw=40 forward=0.3; yaw=-40", frames=count)
         with tempfile.TemporaryDirectory() as folder:
             write_views(
-                OutputFolder(Path(folder), path_files(frames)),
+                OutputFolder(Path(folder), path_files(count)),
                 follow(first, poses),
                 poses,
                 first.intrinsics,
             )
-        print(f"peak memory after writing {frames} views: {peak_megabytes():.0f} MB")
-    for (name, source), preset in zip(sources.items(), PRESETS, strict=True):
-        poses = viewshift.camera_path(preset)
+        peaks.append(peak_megabytes())
+    for source, preset in zip(sources.values(), PRESETS, strict=True):
+        poses = viewshift.camera_path(preset, frames=frames)
         ours, views = timed(
             viewshift.predict, source.layout, poses, intrinsics=source.intrinsics, seed=1
         )
         plain, _ = timed(plain_warps, source, views.depth[0], poses)
-        worst, invented = agreement(views)
-        print(f"{name}, {preset}: {ours:.1f} s, {ours / plain:.2f}x the plain warps; ", end="")
-        print(f"neighbours agree on {worst:.1%} at worst, {invented:.1%} where invented")
+        results.append((ours, ours / plain, *agreement(views)))
         del views
-    print(f"peak memory: {peak_megabytes():.0f} MB")
+    times, ratios, worst, invented = zip(*results, strict=True)
+    measures = {
+        "First call, which loads and compiles": f"{seconds:.1f} s",
+        "A path's time": f"{min(times):.1f} to {max(times):.1f} s",
+        "Against a plain depth warp a view": f"{min(ratios):.1f}× to {max(ratios):.1f}×",
+        "Peak memory": f"{peak_megabytes():.0f} MB",
+        f"Memory to write {10 * frames} views, against {frames}": f"{peaks[1] / peaks[0]:.2f}×",
+        "Neighbouring views agree, at the worst step": f"{min(worst):.1%}",
+        "They agree on invented pixels, over a path": f"{min(invented):.1%} to {max(invented):.1%}",
+    }
+    write_measures("path_speed", measures, f"Paths of {frames} views at {side}×{side}.")
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

@@ -3,20 +3,22 @@
 Run it in a workspace after `dvc repro clean`. Pairs go forward in time, with no overlap filter.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import typer
-from sequences import make_pairs, print_pooled
+from sequences import make_pairs, pooled
+from tables import write_measures, write_table
 
 from viewshift.core.labels import scores
 from viewshift.model.checkpoint import load_model
 from viewshift.model.config import PACKAGED
-from viewshift.model.evaluation.methods import PLAIN, model_methods
+from viewshift.model.evaluation.methods import PLAIN, Method, model_methods
 from viewshift.pipeline.annotation.cleanup import clean_clip
 from viewshift.pipeline.annotation.config import CleanConfig
 from viewshift.pipeline.annotation.tables import DepthView, read_labels
 from viewshift.pipeline.pairs.building import share_voters
+from viewshift.pipeline.pairs.shards import Pair
 from viewshift.workspace.footage import Footage
 
 GAP_SLACK_SECONDS = 0.09
@@ -26,6 +28,17 @@ def apart(views: Sequence[DepthView], seconds: float) -> list[tuple[int, int]]:
     times = np.array([view.camera.time for view in views]) / 1e6
     misses = np.abs(times[None] - times[:, None] - seconds)
     return [(i, int(row.argmin())) for i, row in enumerate(misses) if row.min() < GAP_SLACK_SECONDS]
+
+
+def gap_row(gap: str, methods: Mapping[str, Method], pairs: Sequence[Pair]) -> dict[str, object]:
+    return {"Gap": gap, "Pairs": len(pairs)} | {
+        f"`{name}`": f"{one['accuracy']:.3f} / {one['miou']:.3f}"
+        for name, one in pooled(gap, methods, pairs).items()
+    }
+
+
+def warp_disagreement(pairs: Sequence[Pair]) -> float:
+    return 1 - pooled("fusion", {"depth": PLAIN["depth"]}, pairs)["depth"]["accuracy"]
 
 
 def main(with_model: bool = True, split: str | None = None) -> None:
@@ -51,20 +64,19 @@ def main(with_model: bool = True, split: str | None = None) -> None:
                 if "labels" in frame.truth:
                     total += scores.tally(objects.labels, frame.read_truth("labels", footage.size))
     methods = PLAIN | (model_methods("packaged", load_model(PACKAGED)) if with_model else {})
-    for gap in gaps:
-        print_pooled(f"{gap:.2f} s, unfused", methods, pairs[gap, "all"])
-    print_pooled("1.00 s, fused", methods, pairs[1.0, "fused"])
-    before, after = (
-        1
-        - print_pooled(
-            f"0.33 s, no shared voters, {kind}", {"depth": PLAIN["depth"]}, pairs[1 / 3, kind]
-        )["depth"]
-        for kind in ("unfused", "fused")
-    )
-    print(f"fusion changes the depth warp's disagreement by {after / before - 1:+.1%}")
+    groups = {f"{gap:.2g} s": pairs[gap, "all"] for gap in gaps}
+    groups["1 s, fused labels"] = pairs[1.0, "fused"]
+    rows = [gap_row(gap, methods, some) for gap, some in groups.items() if some]
+    write_table("real_pairs", rows, "Cells are accuracy / mIoU.")
+    fusion = {}
+    if pairs[1 / 3, "fused"]:
+        before, after = (warp_disagreement(pairs[1 / 3, kind]) for kind in ("unfused", "fused"))
+        fusion["Change in the depth warp's disagreement at 0.33 s"] = f"{after / before - 1:+.0%}"
     for kind, total in against_truth.items():
         if total.any():
-            print(f"{kind} labels against the truth: {scores.label_scores(total)}")
+            fusion[f"mIoU against true labels, {kind}"] = scores.mean_iou(total)
+            fusion[f"Accuracy against true labels, {kind}"] = scores.accuracy(total)
+    write_measures("fusion", fusion)
 
 
 if __name__ == "__main__":

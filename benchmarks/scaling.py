@@ -7,31 +7,35 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import chdir
+from itertools import product
 from pathlib import Path
 
 import cv2
 import numpy as np
 import typer
 from ruamel.yaml import YAML
+from tables import write_measures, write_table
 
 from viewshift.core.io.bundles import bundle_name
 from viewshift.core.runtime.progress import progress
 from viewshift.graph.init import init_workspace
-from viewshift.workspace.common import DATA, read_params
+from viewshift.pipeline.pairs.shards import SPLITS
+from viewshift.workspace.common import DATA, OWN, read_params
 from viewshift.workspace.footage import Footage
+from viewshift.workspace.graphs import stages
+from viewshift.workspace.owning import writing_into
+from viewshift.workspace.plans import NETWORKS
 
-STAGES = (
-    "index",
-    "segment",
-    "depth",
-    "clean",
-    "track",
-    "pairs",
-    "order",
-    "judge",
-    "train",
-    "evaluate",
-)
+PIPELINE = {name: stage for name, stage in stages().items() if stage.graph == "dvc.yaml"}
+GROWING = [name for name in PIPELINE if name not in ("check", "scenes", *NETWORKS)]
+STOOD_IN = [name for name in PIPELINE if name not in ("check", "scenes", "index")]
+BUNDLE_FOLDERS = {DATA / stage / OWN: [""] for stage in ("segment", "depth", "clean", "track")}
+BUNDLE_FOLDERS[DATA / "pairs"] = [*SPLITS]
+# DVC runs the stages with the `python` on the PATH.
+ENVIRONMENT = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+}
 app = typer.Typer()
 
 
@@ -40,7 +44,7 @@ def measured(folder: Path, *arguments: str) -> tuple[float, float]:
     start, quiet = time.perf_counter(), subprocess.DEVNULL
     log = (folder / "log").open("w+")
     process = subprocess.Popen(
-        [sys.executable, "-m", *arguments], cwd=folder, stdout=quiet, stderr=log
+        [sys.executable, "-m", *arguments], cwd=folder, stdout=quiet, stderr=log, env=ENVIRONMENT
     )
     with log:
         _, status, usage = os.wait4(process.pid, 0)
@@ -57,26 +61,29 @@ def growth(factor: int = 10) -> None:
     params["segment"]["model"] = params["depth"]["model"] = "given"
     for section in ("order", "judge", "train"):
         params[section]["steps"] = 20
+    entries = footage.with_tables("track")
     for copies in (1, factor):
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             (folder / "footage").mkdir()
             YAML().dump(params, folder / "params.yaml")
-            for name in ("segmenter", "depth_net"):
+            for name in NETWORKS:
                 shutil.copytree(DATA / name, folder / DATA / name)
-            for copy, entry in (
-                (c, e) for c in range(copies) for e in footage.with_tables("pairs")
-            ):
+            for copy, entry in product(range(copies), entries):
                 (folder / f"footage/{entry.clip}-{copy}.txt").symlink_to(
                     footage.source / entry.cameras
                 )
                 (folder / f"footage/{entry.clip}-{copy}").symlink_to(footage.source / entry.frames)
             results.append(
-                {s: measured(folder, f"viewshift.stages.{s}") for s in progress(STAGES, "stages")}
+                {s: measured(folder, PIPELINE[s].module) for s in progress(GROWING, "stages")}
             )
-    for stage in STAGES:
-        (time_a, memory_a), (time_b, memory_b) = (result[stage] for result in results)
-        print(f"{stage:9} time {time_b / time_a:5.1f}x, memory {memory_b / memory_a:.2f}x")
+    rows = []
+    for stage in GROWING:
+        slower, larger = np.divide(results[1][stage], results[0][stage])
+        rows.append(
+            {"Stage": f"`{stage}`", "Time": f"{slower:.1f}×", "Peak memory": f"{larger:.2f}×"}
+        )
+    write_table("scaling_growth", rows, f"From {len(entries)} clips to {factor * len(entries)}.")
 
 
 @app.command()
@@ -89,14 +96,20 @@ def idle(clips: int = 80_000) -> None:
         params = YAML().load(folder / "params.yaml")
         params["data"]["source"] = str(footage)
         YAML().dump(params, folder / "params.yaml")
-        print(f"first index: {measured(folder, 'dvc', 'repro', 'index')[0]:.0f} s")
-        _write_outputs(folder, clips)
-        measured(folder, "dvc", "commit", "--force", *STAGES[1:], "segmenter", "depth_net")
+        indexing, _ = measured(folder, "dvc", "repro", "index")
+        with chdir(folder):
+            write_outputs(clips)
+        measured(folder, "dvc", "commit", "--force", *STOOD_IN)
         lock = (folder / "dvc.lock").read_bytes()
         took, memory = measured(folder, "dvc", "repro")
         if (folder / "dvc.lock").read_bytes() != lock:
             sys.exit("the run was not idle")
-        print(f"idle run with {clips} clips: {took:.0f} s, {memory:.0f} MB")
+    measures = {
+        "The first `dvc repro index`": f"{indexing:.0f} s",
+        "`dvc repro` with nothing to do": f"{took:.0f} s",
+        "Its peak memory": f"{memory:.0f} MB",
+    }
+    write_measures("scaling_idle", measures, f"{clips:,} stand-in clips of two frames.")
 
 
 def _write_stand_ins(footage: Path, clips: int) -> None:
@@ -110,23 +123,18 @@ def _write_stand_ins(footage: Path, clips: int) -> None:
             (frames / name).write_bytes(jpeg)
 
 
-def _write_outputs(folder: Path, clips: int) -> None:
-    """As many files as the stages would write."""
+def write_outputs(clips: int) -> None:
+    """Stand-ins for the later stages' outputs, with as many bundles as they would write."""
     bundles = {bundle_name(f"{number:016x}") for number in range(clips)}
-    stages = ["segment", "depth", "clean", "track", "pairs/train", "pairs/val", "pairs/test"]
-    files = [f"data/{stage}/{name}" for stage in stages for name in bundles]
-    files += [f"data/{s}/about.json" for s in ("segmenter", "depth_net", "order", "judge", "train")]
-    files += [
-        f"reports/{name}" for name in ("index.html", "pairs.parquet", "by_move.csv", "metrics.json")
-    ]
-    files += [
-        "reports/annotation.json",
-        "reports/training/metrics.json",
-        "reports/training/plots/a",
-    ]
-    for name in files:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(json.dumps({"name": name}))
+    for out in (path for name in STOOD_IN for path in PIPELINE[name].out_paths()):
+        inside = [Path(part, name) for part, name in product(BUNDLE_FOLDERS.get(out, []), bundles)]
+        files = [out] if out.suffix else [out / name for name in inside or ["stand-in.json"]]
+        with writing_into(out.parent) as fresh:
+            for file in files:
+                (path := fresh / file.relative_to(out.parent)).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                path.write_text(json.dumps({"name": file.as_posix()}))
 
 
 if __name__ == "__main__":

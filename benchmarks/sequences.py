@@ -32,17 +32,12 @@ def make_pairs(
         yield Pair.from_row(pair_row(name, name, frames[source], frames[target], 1.0))
 
 
-def print_pooled(
+def pooled(
     title: str, methods: Mapping[str, Method], pairs: Sequence[Pair]
-) -> dict[str, float]:
-    """Prints each method's scores over all the pairs, and returns their accuracies."""
+) -> dict[str, dict[str, float]]:
+    """Each method's `accuracy` and `miou`, over all the pairs."""
     totals = {name: scores.empty_tally() for name in methods}
     for pair in progress(pairs, title):
         for name, method in methods.items():
             totals[name] += scores.tally(method.predict([pair])[0], pair.target_layout)
-    print(f"{title}: {len(pairs)} pairs")
-    for name, total in totals.items():
-        print(
-            f"  {name:20} accuracy {scores.accuracy(total):.3f}  mIoU {scores.mean_iou(total):.3f}"
-        )
-    return {name: scores.accuracy(total) for name, total in totals.items()}
+    return {name: scores.label_scores(total) for name, total in totals.items()}

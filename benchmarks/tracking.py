@@ -4,6 +4,7 @@ from pathlib import Path
 
 import typer
 from sequences import SIZE, read_clips
+from tables import write_table
 
 from viewshift.pipeline.annotation.alignment import measured_view
 from viewshift.pipeline.annotation.cleanup import clean_clip
@@ -12,7 +13,7 @@ from viewshift.pipeline.annotation.scoring import AnnotationScores
 from viewshift.pipeline.annotation.tracking import track_clip
 
 TRACKERS = {
-    "ours": TrackConfig(),
+    "Ours": TrackConfig(),
     "SORT, its own settings": TrackConfig(camera=False, min_match=0.3, patience=1),
     "SORT, our settings": TrackConfig(camera=False),
     "SORT, any overlap": TrackConfig(camera=False, min_match=0.01, patience=3),
@@ -20,7 +21,7 @@ TRACKERS = {
 
 
 def main(source: Path) -> None:
-    cleaning = CleanConfig(fuse_seconds=0)
+    cleaning, rows = CleanConfig(fuse_seconds=0), []
     for clip in read_clips(source):
         if "instances" not in clip.frames[0].truth:
             print(f"{clip.name}: skipped, as it has no true instances")
@@ -31,10 +32,16 @@ def main(source: Path) -> None:
         for name, config in TRACKERS.items():
             totals = AnnotationScores(config, cleaning.min_area, order_margin=0)
             totals.add_clip(clip.frames, labels, track_clip(objects, views, config), views)
-            scores = ", ".join(
-                f"{key} {value:.3f}" for key, value in totals.summary()["track"].items()
+            scores = totals.summary()["track"]
+            rows.append(
+                {
+                    "Clip": clip.name,
+                    "Tracker": name,
+                    "IDF1": scores["idf1"],
+                    "On true masks": scores["idf1_on_true_masks"],
+                }
             )
-            print(f"{clip.name}, {name}: {scores}")
+    write_table("tracking", rows)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 import typer
-from sequences import SIZE, make_pairs, print_pooled, read_clips
+from sequences import SIZE, make_pairs, pooled, read_clips
+from tables import write_table
 
 from viewshift.core.labels.regions import split_objects
 from viewshift.model.checkpoint import load_model
@@ -21,7 +22,13 @@ def main(source: Path, checkpoint: Path = PACKAGED, gap: int = 3, every: int = 1
         views = [measured_view(frame, frame.read_truth("depth", SIZE)) for frame in clip.frames]
         chosen = [(index, index + gap) for index in range(0, len(views) - gap, every)]
         pairs += make_pairs(clip.name, objects, views, chosen)
-    print_pooled(f"i to i+{gap}", PLAIN | model_methods("model", load_model(checkpoint)), pairs)
+    methods = PLAIN | model_methods("model", load_model(checkpoint))
+    scored = pooled("pairs", methods, pairs) if pairs else {}
+    rows = [
+        {"Method": f"`{name}`", "mIoU": one["miou"], "Accuracy": one["accuracy"]}
+        for name, one in scored.items()
+    ]
+    write_table("true_layouts", rows, f"{len(pairs)} pairs, {gap} frames apart.")
 
 
 if __name__ == "__main__":
