@@ -102,7 +102,8 @@ stages:
            data/depth/viewshift, data/track/viewshift, data/pairs, data/judge/judge.safetensors,
            data/train/model.safetensors, reports/training/plots]
     outs: [reports/index.html, reports/metrics.json, reports/annotation.json,
-           reports/pairs.parquet, reports/by_move.csv]
+           reports/pairs.parquet, reports/by_move.csv, reports/per_class.csv,
+           reports/table.csv, reports/table.tex, reports/table.md]
     metrics: [reports/summary.json]
 
 plots:

@@ -29,6 +29,8 @@ class Losses:
 class LayoutModel(nn.Module):
     accepts_depth = False
     """Whether `predict` makes use of the source's depth. Such a model is scored both ways."""
+    takes_any_size = False
+    """Whether `predict` takes larger squares than it was trained on."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -38,9 +40,17 @@ class LayoutModel(nn.Module):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def migrated(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        """A checkpoint's weights, with any that an earlier version of the class lacked."""
+        return weights
+
     def losses(self, query: Query, target: Target) -> Losses:
         raise NotImplementedError
 
     def predict(self, query: Query) -> Int[Tensor, "b h w"]:
         """Class ids in the target view."""
         raise NotImplementedError
+
+    def predict_objects(self, query: Query) -> tuple[Tensor, Int[Tensor, "b h w"] | None]:
+        """Class ids, and the query's instance ids if the model can follow them."""
+        return self.predict(query), None

@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from viewshift.core.errors import InputError
 from viewshift.core.settings import Settings, validate
 from viewshift.core.training.schedule import Schedule
 
@@ -18,24 +19,44 @@ BUILT_IN = {
     "layoutgan_olc": "viewshift.model.baselines.layoutgan:LayoutGanWithComposition",
     "gvsnet": "viewshift.model.baselines.gvsnet:GvsNet",
 }
-_OBJECT_LOSSES, _ATTENTION = {"loss.mask", "loss.box", "loss.presence"}, {"heads", "blocks"}
-_ATTENTION |= {"camera_in_attention"}
+Addition = Literal["plane", "overlap"]
+
+_ATTENTION = {"model.heads", "model.blocks", "model.camera_in_attention"}
+_COMPOSITION = {"model.order_net", "model.refine"}
+_NOT_PAPER = _COMPOSITION | {"model.additions", "model.loss.presence", "train.objects_alone"}
+_NO_OBJECTS = _NOT_PAPER | _ATTENTION | {"model.loss.mask", "model.loss.box"}
 IGNORED = {
-    "lifted": {"order_net", "refine", "loss.adversarial", "loss.presence"},
-    "unet": _ATTENTION | _OBJECT_LOSSES | {"order_net", "refine"},
-    "gvsnet": _ATTENTION | _OBJECT_LOSSES | {"order_net", "refine", "loss.adversarial"},
-    "layoutgan": _ATTENTION | {"order_net", "refine"},
+    "paper": set(),
+    "lifted": _NOT_PAPER | {"model.loss.adversarial"},
+    "unet": _NO_OBJECTS,
+    "gvsnet": _NO_OBJECTS | {"model.loss.adversarial"},
+    "layoutgan": _ATTENTION | _COMPOSITION,
     "layoutgan_olc": _ATTENTION,
 }
-"""The `model` params that each built-in model has no use for."""
+"""The params that each built-in model has no use for, besides `model.options`."""
+
+_FAITHFUL = {"name": "paper", "additions": []}
+_ABLATIONS: dict[str, dict[str, Any]] = {
+    "paper_no_plane": {"name": "paper", "additions": ["overlap"]},
+    "paper_no_overlap": {"name": "paper", "additions": ["plane"]},
+    "paper_faithful": _FAITHFUL,
+    "paper_no_camera": _FAITHFUL | {"camera_in_attention": False},
+    "paper_no_context": _FAITHFUL | {"blocks": 0},
+    "paper_no_order": _FAITHFUL | {"order_net": False},
+    "paper_no_refinement": _FAITHFUL | {"refine": False},
+    "paper_no_adversary": _FAITHFUL | {"loss": {"adversarial": 0}},
+    "paper_as_published": _FAITHFUL
+    | {"loss": {"layout": 0, "presence": 0}, "search": False}
+    | {"train": {"steps": 2000, "learning_rate": 1e-4, "decay": False, "objects_alone": 0}},
+}
 ROWS: dict[str, dict[str, Any]] = {
-    **{n: {"name": n} for n in ("unet", "layoutgan", "layoutgan_olc", "gvsnet", "paper", "lifted")},
-    "paper_no_camera": {"name": "paper", "camera_in_attention": False},
-    "paper_no_context": {"name": "paper", "blocks": 0},
-    "paper_no_order": {"name": "paper", "order_net": False},
-    "paper_no_refinement": {"name": "paper", "refine": False},
-    "paper_no_adversary": {"name": "paper", "loss": {"adversarial": 0}},
-    "paper_as_published": {"name": "paper", "loss": {"layout": 0, "presence": 0}},
+    "unet": {"name": "unet", "train": {"steps": 1500}},
+    "layoutgan": {"name": "layoutgan"},
+    "layoutgan_olc": {"name": "layoutgan_olc"},
+    "gvsnet": {"name": "gvsnet", "train": {"steps": 600}},
+    "paper": {"name": "paper"},
+    "lifted": {"name": "lifted", "train": {"steps": 700}},
+    **_ABLATIONS,
 }
 
 
@@ -57,8 +78,8 @@ class LossWeights(Settings):
 class ModelConfig(Settings):
     """The layout [model](models.md)."""
 
-    name: str = "lifted"
-    """A built-in model, or [`package.module:Class`](benchmark.md#adding-a-method)."""
+    name: str = "paper"
+    """A built-in model, or [`package.module:Class`](own-model.md)."""
     heads: int = Field(4, ge=1)
     """Attention heads. They must divide the width."""
     width: int = Field(128, ge=8, le=2048, multiple_of=8)
@@ -71,6 +92,10 @@ class ModelConfig(Settings):
     """Whether composition asks OrderNet which object is in front."""
     refine: bool = True
     """Whether composition ends in the refinement blocks."""
+    additions: tuple[Addition, ...] = ("plane", "overlap")
+    """What we [add](models.md#additions) to the paper's model; `[]` gives the faithful one."""
+    options: dict[str, Any] = Field(default_factory=dict)
+    """Free settings, for a model of your own."""
     loss: LossWeights = LossWeights()
 
     @field_validator("name")
@@ -90,11 +115,14 @@ class ModelConfig(Settings):
 class TrainConfig(Schedule):
     """Sized for two CPU cores. With a GPU and real data, raise the steps and the batch."""
 
+    steps: int = Field(5500, ge=0)
+    objects_alone: float = Field(0.9, ge=0, lt=1)
+    """The share of the steps that come first, [on boxes and masks alone](models.md#training)."""
     roughen: float = Field(0.0, ge=0, le=1)
     """The share of pairs given ragged edges, unknown pixels and other classes."""
     checkpoint: str | None = None
     """Weights to start from: a file, or `packaged`. With 0 steps, they are only evaluated."""
-    validation_pairs: int = Field(128, ge=1)
+    validation_pairs: int = Field(256, ge=1)
     """How many pairs each validation scores."""
 
 
@@ -123,20 +151,42 @@ class EvaluateConfig(Settings):
     """Score an even spread of about this many test pairs; `null` scores them all."""
 
 
+class Row(Settings):
+    model: ModelConfig
+    train: TrainConfig
+    search: bool = True
+
+
 class BenchmarkConfig(Settings):
     """The [benchmark](benchmark.md)."""
 
-    seconds: float = Field(60, gt=0)
-    """Every row trains for this long, on the same shards."""
-    max_pairs: int | None = Field(400, ge=1)
-    """Scored within the training range, and again beyond it."""
+    seeds: int = Field(3, ge=1, le=100)
+    """Trainings of each row."""
+    one_seed: tuple[str, ...] = tuple(_ABLATIONS)
+    """Rows that are trained only once."""
+    rates: tuple[Annotated[float, Field(gt=0)], ...] = Field((0.5, 1, 2), min_length=1)
+    """Each row tries these multiples of its learning rate, for half its steps."""
+    doublings: int = Field(1, ge=0, le=10)
+    """How often a row's steps may be doubled, while its validation score still rises."""
+    seconds: float | None = Field(None, gt=0)
+    """For a quick look: every row trains once, for this long, with no search."""
+    max_pairs: int | None = Field(None, ge=1)
+    """Score an even spread of about this many pairs of each test set; `null` scores them all."""
     factored: str | None = "packaged"
     """Factored3D's weights, for its row: a file, `packaged`, or `null` for no such row."""
     rows: dict[Annotated[str, Field(pattern=r"^\w+$")], dict[str, Any]] = Field(ROWS, min_length=1)
-    """Each row's name, and what it changes in `model`."""
+    """Each row's name, and what it [changes](benchmark.md#rows) in `model` and `train`."""
 
-    def model_of(self, row: str, base: ModelConfig) -> ModelConfig:
-        values = base.model_dump() | self.rows[row]
-        if isinstance(values["loss"], dict):
-            values["loss"] = base.loss.model_dump() | values["loss"]
-        return validate(ModelConfig, values, "benchmark", "rows", row)
+    def row(self, name: str, model: ModelConfig, train: TrainConfig) -> Row:
+        if name not in self.rows:
+            raise InputError(f"benchmark.rows has no row named {name}")
+        changes = dict(self.rows[name])
+        own = {key: changes.pop(key) for key in ("train", "search") if key in changes}
+        base = {"model": model.model_dump(), "train": train.model_dump()}
+        return validate(Row, _merged(base, own | {"model": changes}), "benchmark", "rows", name)
+
+
+def _merged(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _merged(base.get(key), value) for key, value in changes.items()}

@@ -1,7 +1,8 @@
-"""Score every row of the benchmark, within the training range of moves and out to twice that."""
+"""Score every row of the benchmark, on the fixed test set and on the workspace's own."""
 
 import json
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -14,23 +15,32 @@ from viewshift.core.io.digest import digest
 from viewshift.core.runtime.device import best_device
 from viewshift.core.runtime.progress import progress
 from viewshift.model.checkpoint import load_model
-from viewshift.model.config import BenchmarkConfig, ModelConfig
+from viewshift.model.config import BenchmarkConfig
 from viewshift.model.evaluation import report
 from viewshift.model.evaluation.methods import PLAIN, Method, model_methods
 from viewshift.model.evaluation.ranking import check_claims
+from viewshift.model.evaluation.scoring import SEED_MARK, Scoreboard
+from viewshift.model.evaluation.tables import write_score_tables
 from viewshift.model.training.data import spread_pairs
 from viewshift.pipeline.pairs.building import build_rows
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import Pair, count_pairs, write_shard
+from viewshift.pipeline.scenes.fixed_pairs import VERSION
 from viewshift.stages.pairs import annotated_frames
 from viewshift.workspace.common import DATA, REPORTS, section, user_path
-from viewshift.workspace.custom_model import allow_workspace_imports
+from viewshift.workspace.custom_model import allow_workspace_imports, benchmark_row
 from viewshift.workspace.footage import Footage
 from viewshift.workspace.owning import writing_into
 from viewshift.workspace.running import run
 from viewshift.workspace.scoring import TEST_PAIRS, print_scores, score
 
-PICTURED = ("unet", "layoutgan_olc", "gvsnet", "factored", "paper", "lifted")
+PICTURED = ("unet", "layoutgan_olc", "gvsnet", "factored", "lifted", "paper")
+TITLES = {
+    "fixed_near": f"The fixed test set (version {VERSION}), near moves",
+    "fixed_far": f"The fixed test set (version {VERSION}), far moves",
+    "near": "This workspace's test split",
+    "far": "Its test clips, out to twice the training range",
+}
 
 
 def write_far_pairs(folder: Path) -> None:
@@ -66,52 +76,71 @@ def factored_method(checkpoint: str) -> Method:
     return Method(lambda pairs: [*map(predict, pairs)], uses_image=True)
 
 
-def main() -> None:
-    allow_workspace_imports()
-    config, base = section("benchmark", BenchmarkConfig), section("model", ModelConfig)
-    methods, steps = dict[str, Method](), {}
-    for row in config.rows:
-        model = load_model(
-            DATA / "benchmark" / row / "model.safetensors", config.model_of(row, base).name
-        )
-        methods |= model_methods(row, model.to(best_device()))
-        steps[row] = json.loads(
-            (DATA / "benchmark" / row / "curves" / "metrics.json").read_bytes()
-        )["step"]
-    methods |= ({"factored": factored_method(config.factored)} if config.factored else {}) | PLAIN
-    boards = {"near": score(methods, TEST_PAIRS, config.max_pairs)}
+def trained_methods(rows: Iterable[str]) -> dict[str, Method]:
+    methods = dict[str, Method]()
+    for row in rows:
+        paths = sorted((DATA / "benchmark" / row).glob("model*.safetensors"), reverse=True)
+        for seed, path in enumerate(paths):
+            model = load_model(path, benchmark_row(row).model.name).to(best_device())
+            mark = f"{SEED_MARK}{seed}" if seed else ""
+            methods |= {name + mark: one for name, one in model_methods(row, model).items()}
+    return methods
+
+
+def score_all(methods: dict[str, Method], limit: int | None) -> dict[str, Scoreboard]:
+    # The fixed test set has no pictures.
+    blind = {name: method for name, method in methods.items() if not method.uses_image}
+    boards = {f"fixed_{m}": score(blind, DATA / "test_set" / m, limit) for m in ("near", "far")}
+    boards["near"] = score(methods, TEST_PAIRS, limit)
     with tempfile.TemporaryDirectory() as scratch:
         write_far_pairs(Path(scratch))
         if count_pairs(Path(scratch)):
-            boards["far"] = score(methods, Path(scratch), config.max_pairs)
+            boards["far"] = score(methods, Path(scratch), limit)
+    return boards
+
+
+def main() -> None:
+    allow_workspace_imports()
+    config = section("benchmark", BenchmarkConfig)
+    factored = {"factored": factored_method(config.factored)} if config.factored else {}
+    methods = trained_methods(config.rows) | factored | PLAIN
+    training = {
+        row: json.loads((DATA / "benchmark" / row / "training.json").read_bytes())
+        for row in config.rows
+    }
+    boards = score_all(methods, config.max_pairs)
+    summaries = {key: board.summary() for key, board in boards.items()}
+    by_move = {key: board.by_move() for key, board in boards.items()}
+    per_class = {key: board.per_class() for key, board in boards.items()}
+    claims, steps = check_claims(boards["fixed_near"]), {r: t["steps"] for r, t in training.items()}
+    pictured = {name: methods[name] for name in PICTURED if name in methods} or methods
+    pairs = spread_pairs(TEST_PAIRS, config.max_pairs)
 
     with writing_into(REPORTS) as out:
         (folder := out / "benchmark").mkdir()
-        summaries = {reach: board.summary() for reach, board in boards.items()}
-        claims = check_claims(boards["near"])
-        (folder / "metrics.json").write_text(
-            json.dumps(summaries | {"steps": steps, "claims": claims}, indent=2)
-        )
-        by_move = {reach: board.by_move() for reach, board in boards.items()}
-        pd.concat(by_move, names=["range"]).droplevel(1).to_csv(folder / "by_move.csv")
-        pictured = {name: methods[name] for name in PICTURED if name in methods} or methods
-        pairs = spread_pairs(TEST_PAIRS, config.max_pairs)
+        results = summaries | {"steps": steps, "training": training, "claims": claims}
+        (folder / "metrics.json").write_text(json.dumps(results, indent=2))
+        for name, tables in (("by_move", by_move), ("per_class", per_class)):
+            joined = pd.concat(tables, names=["range"])
+            (joined.droplevel(1) if name == "by_move" else joined).to_csv(folder / f"{name}.csv")
+        for key, summary in summaries.items():
+            write_score_tables(summary, folder / key)
+            print(TITLES[key])
+            print_scores(summary)
         report.render(
             "benchmark.html",
             folder / "index.html",
-            seconds=config.seconds,
-            steps=steps,
+            titles=TITLES,
+            training=training,
             summaries=summaries,
-            counts={reach: int(board.pairs_by_move.sum()) for reach, board in boards.items()},
+            per_class=per_class,
             charts={
-                r: report.move_chart(t[~t.method.str.startswith("paper_")])
-                for r, t in by_move.items()
+                key: report.move_charts(table[~table.method.str.startswith("paper_")])
+                for key, table in by_move.items()
             },
             claims=claims,
             examples=report.galleries(boards["near"].per_pair(), pairs, pictured, [*pictured][-1]),
         )
-    for summary in summaries.values():
-        print_scores(summary)
     print(f"See {REPORTS / 'benchmark/index.html'}")
 
 

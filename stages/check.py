@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from viewshift.core.errors import InputError
 from viewshift.graph.params import checked_params, ignored_params
 from viewshift.graph.upgrade import refuse_old_graph
 from viewshift.workspace.common import DATA
@@ -17,6 +18,8 @@ def main() -> None:
     params = checked_params()
     for note in ignored_params(params):
         print(f"note: {note}")
+    if params.train.checkpoint == "packaged" and params.model.name != "lifted":
+        raise InputError("train.checkpoint=packaged is a lifted model: set model.name=lifted")
     # DVC deletes a stage's outputs before it starts the stage, so only an earlier one can look.
     refuse_foreign(o for s in stages().values() if s.graph == "dvc.yaml" for o in s.out_paths())
     names = [name for name in stages() if name not in ("check", "row")]

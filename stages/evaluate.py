@@ -4,9 +4,10 @@ import json
 
 from viewshift.core.runtime.device import best_device
 from viewshift.model.checkpoint import load_model
-from viewshift.model.config import EvaluateConfig, ModelConfig
+from viewshift.model.config import PACKAGED, EvaluateConfig, ModelConfig
 from viewshift.model.evaluation import report
 from viewshift.model.evaluation.methods import PLAIN, model_methods
+from viewshift.model.evaluation.tables import write_score_tables
 from viewshift.model.training.data import spread_pairs
 from viewshift.workspace.common import DATA, REPORTS, section
 from viewshift.workspace.custom_model import allow_workspace_imports
@@ -14,33 +15,38 @@ from viewshift.workspace.data_summary import describe_data, score_annotation
 from viewshift.workspace.footage import Footage
 from viewshift.workspace.owning import writing_into
 from viewshift.workspace.running import run
-from viewshift.workspace.scoring import HEADLINE, TEST_PAIRS, print_scores, score
+from viewshift.workspace.scoring import TEST_PAIRS, print_scores, score
+
+HEADLINE = ("miou", "accuracy", "nll", "fid", "vsc")
 
 
 def main() -> None:
     allow_workspace_imports()
     limit, name = section("evaluate", EvaluateConfig).max_pairs, section("model", ModelConfig).name
     model = load_model(DATA / "train" / "model.safetensors", name).to(best_device())
-    methods = model_methods("model", model) | PLAIN
+    packaged = model_methods("packaged", load_model(PACKAGED).to(best_device()))["packaged"]
+    methods = model_methods("model", model) | {"packaged": packaged} | PLAIN
     board, footage = score(methods, TEST_PAIRS, limit), Footage.from_index()
     summary, per_pair, by_move = board.summary(), board.per_pair(), board.by_move()
     annotation = score_annotation(footage)
+    headline = {"model": {key: summary["model"][key] for key in HEADLINE}}
+    pictured = {title: method for title, method in methods.items() if title != "copy"}
 
     with writing_into(REPORTS) as out:
-        headline = {"model": {key: summary["model"][key] for key in HEADLINE}}
-        (out / "summary.json").write_text(json.dumps(headline, indent=2))
-        (out / "metrics.json").write_text(json.dumps(summary, indent=2))
-        (out / "annotation.json").write_text(json.dumps(annotation, indent=2))
+        for stem, values in ("summary", headline), ("metrics", summary), ("annotation", annotation):
+            (out / f"{stem}.json").write_text(json.dumps(values, indent=2))
+        write_score_tables(summary, out / "table")
+        board.per_class().to_csv(out / "per_class.csv")
         per_pair.to_parquet(out / "pairs.parquet")
         by_move.pivot(index="move", columns="method", values="miou").to_csv(out / "by_move.csv")
-        pictured = {title: method for title, method in methods.items() if title != "copy"}
         report.render(
             "report.html",
             out / "index.html",
             model_name=name,
-            scored=int(board.pairs_by_move.sum()),
             scores=summary,
-            charts=[report.move_chart(by_move), *report.curve_charts(REPORTS / "training")],
+            median_move=per_pair.move.median(),
+            per_class=board.per_class(),
+            charts=[*report.move_charts(by_move), *report.curve_charts(REPORTS / "training")],
             examples=report.galleries(per_pair, spread_pairs(TEST_PAIRS, limit), pictured, "model"),
             annotation=annotation,
             **describe_data(footage),

@@ -1,7 +1,7 @@
 """Train the layout model."""
 
 from viewshift.model.config import ModelConfig, TrainConfig
-from viewshift.model.training.layouts import train_layout_model
+from viewshift.model.training.phases import train_layout_model
 from viewshift.workspace.common import DATA, ORDER_NET, REPORTS, run_config, section
 from viewshift.workspace.custom_model import allow_workspace_imports, start_weights
 from viewshift.workspace.owning import writing_into

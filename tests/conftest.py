@@ -26,3 +26,10 @@ def annotated(tmp_path_factory):
     )
     run_stages(folder, "scenes index segmenter depth_net segment depth clean track pairs")
     return folder
+
+
+@pytest.fixture
+def no_gpu(monkeypatch):
+    """For this process, and for those that it starts."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")

@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+import pytest
 import torch
 from PIL import Image
 from ruamel.yaml import YAML
@@ -26,6 +27,8 @@ from viewshift.workspace.networks import prepare
 
 ROOT = Path(__file__).parents[1]
 LENS = np.array([0.5, 0.5, 0.5, 0.5])
+on_the_cpu = pytest.mark.usefixtures("no_gpu")
+"""A GPU adds in no fixed order, so only a CPU repeats a training bit for bit."""
 TINY_PARAMS = {
     "data.size": 64,
     "scenes.clips": 6,
@@ -38,6 +41,7 @@ TINY_PARAMS = {
     "judge.steps": 3,
     "model.width": 32,
     "train.steps": 4,
+    "train.objects_alone": 0.5,
     "train.validations": 1,
     "train.validation_pairs": 4,
 }

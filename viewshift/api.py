@@ -34,12 +34,14 @@ class Views:
     poses: np.ndarray
     intrinsics: Intrinsics
     origin: Origin | None = field(default=None, repr=False)
+    lacks: tuple[str, ...] = ()
+    """The maps that the checkpoint's model cannot give, which hold zeros."""
 
     def __iter__(self) -> Iterator[View]:
         for maps in zip(
             self.layouts, self.instances, self.depth, self.invented, self.poses, strict=True
         ):
-            yield View(*maps, self.origin)
+            yield View(*maps, self.origin, self.lacks)
 
 
 def predict(
@@ -52,13 +54,15 @@ def predict(
     seed: int = 0,
     edits: Sequence[Edit] = (),
     disparity: ArrayLike | None = None,
+    model: str | None = None,
 ) -> Views:
     """The layout as seen from each pose.
 
     `layout` is H x W ADE20K ids (0 is unknown). `poses` is N x 4 x 4: each maps source-camera
     points to target-camera points, with translation in units of the source's median depth.
     `intrinsics` are `fx fy cx cy` over the image's size. `depth` is in any unit, with 0 where
-    missing; `disparity` is a depth net's output, for use in its place.
+    missing; `disparity` is a depth net's output, for use in its place. `model` names the class,
+    as `package.module:Class`, that a checkpoint of your own model may load.
     Bad input raises `InputError`, a `ValueError`.
     """
     ids = _checked_layout(_numbers(layout, "layout"))
@@ -78,11 +82,11 @@ def predict(
     shape = (len(path), *ids.shape)
     maps = [np.empty(shape, kind) for kind in (np.uint8, np.uint16, np.float32, bool)]
     views = Views(maps[0], maps[1], maps[2], maps[3], path, source.intrinsics)
-    for index, view in enumerate(follow(source, path, checkpoint, seed, edits, depths)):
+    for index, view in enumerate(follow(source, path, checkpoint, seed, edits, depths, model)):
         own = (view.layout, view.instances, view.depth, view.invented)
         for stack, one in zip(maps, own, strict=True):
             stack[index] = one
-        views = replace(views, origin=view.origin)
+        views = replace(views, origin=view.origin, lacks=view.lacks)
     return views
 
 

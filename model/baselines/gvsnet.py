@@ -7,6 +7,7 @@ from torch.nn import functional as F
 
 from viewshift.core.geometry.pinhole import pixel_centres
 from viewshift.core.labels.vocabulary import CLASS_COUNT
+from viewshift.core.runtime.device import in_float32
 from viewshift.model.base import LayoutModel, Losses
 from viewshift.model.batch import Query, Target
 from viewshift.model.blocks.layers import ClassEmbedding, layout_loss, resize_ids
@@ -74,10 +75,11 @@ class GvsNet(LayoutModel):
         disparity = (_front_to_back(alpha.flatten(2)) * self.disparities[:, None]).sum(dim=1)
         return shares.scatter_add(1, labels, weights[:, :, 0]), disparity
 
+    @in_float32
     def _on_planes(self, query: Query, uv: Float[Tensor, "b p 2"]) -> Float[Tensor, "b planes p 2"]:
         """The inverse of K_t (R + t n^T / d) K_s^-1: where each target ray meets each plane."""
         source, target = query.intrinsics[:, None, None], query.target_intrinsics[:, None]
-        back = torch.linalg.inv(query.pose)
+        back = torch.linalg.inv_ex(query.pose).inverse
         rays = F.pad((uv - target[..., 2:]) / target[..., :2], (0, 1), value=1) @ back[:, :3, :3].mT
         origin, disparity = back[:, None, None, :3, 3], self.disparities[:, None, None]
         slopes = (rays[..., :2] / rays[..., 2:].clamp(min=1e-3))[:, None]
@@ -110,9 +112,6 @@ class GvsNet(LayoutModel):
 
     def predict(self, query: Query) -> Tensor:
         # One view at a time: every plane is read at every pixel.
-        views = (
-            Query(*(values[i : i + 1] for values in vars(query).values()))
-            for i in range(len(query.layout))
-        )
+        views = query.one_by_one()
         winners = [self(view, self._centres(view)[None])[0].max(dim=1).indices for view in views]
         return torch.cat(winners).view_as(query.layout)

@@ -1,5 +1,6 @@
 """Small pieces that several models share."""
 
+from functools import cache
 from itertools import pairwise
 
 import torch
@@ -46,6 +47,19 @@ def resize(maps: Tensor, side: int) -> Tensor:
     if maps.shape[-1] > side:
         return F.adaptive_avg_pool2d(maps, side)
     return F.interpolate(maps, (side, side), mode="bilinear")
+
+
+@cache
+def _resizer(old: int, new: int, device: torch.device) -> Float[Tensor, "old new"]:
+    with torch.inference_mode(False):
+        rows = torch.eye(old, device=device)[None]
+        return F.interpolate(rows, new, mode="linear" if new > old else "area")[0]
+
+
+def rescale(maps: Float[Tensor, "*n m m"], side: int) -> Float[Tensor, "*n side side"]:
+    """As `resize`, by two matrix products, which is several times faster for many small maps."""
+    weights = _resizer(maps.shape[-1], side, maps.device)
+    return ((maps @ weights).mT @ weights).mT
 
 
 def resize_ids(ids: Tensor, side: int) -> Tensor:

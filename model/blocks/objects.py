@@ -6,7 +6,9 @@ import torch
 from jaxtyping import Bool, Float, Int
 from torch import Tensor
 
-MAX_OBJECTS = 32
+from viewshift.core.runtime.device import in_float32
+
+MAX_OBJECTS, MASK_SIDE = 32, 32
 
 
 @dataclass
@@ -21,14 +23,14 @@ class ObjectSet:
 
     @classmethod
     def from_maps(
-        cls, instances: Int[Tensor, "b h w"], layout: Int[Tensor, "b h w"]
+        cls, instances: Int[Tensor, "b h w"], layout: Int[Tensor, "b h w"], most: int = MAX_OBJECTS
     ) -> "ObjectSet":
         """Each view's largest objects."""
         flat = instances.flatten(1)
         areas = flat.new_zeros(len(flat), int(flat.max()) + 1).scatter_add_(
             1, flat, (flat > 0).long()
         )
-        count = int((areas > 0).sum(dim=1).max().clamp(1, MAX_OBJECTS))
+        count = int((areas > 0).sum(dim=1).max().clamp(1, most))
         largest, ids = areas.topk(count, dim=1)
         class_of = torch.zeros_like(areas).scatter_(1, flat, layout.flatten(1))
         valid = largest > 0
@@ -36,6 +38,34 @@ class ObjectSet:
         return cls(
             ids, class_of.gather(1, ids.clamp(min=0)) * valid, masks_of(instances, ids), valid
         )
+
+
+@dataclass
+class Cutouts:
+    """Masks within their own boxes: objects with no tensor of the image's size."""
+
+    boxes: Float[Tensor, "*n 4"]
+    crops: Float[Tensor, "*n m m"]
+
+    @classmethod
+    def of(cls, masks: Float[Tensor, "*n h w"], side: int = MASK_SIDE) -> "Cutouts":
+        boxes = boxes_of(masks)
+        return cls(boxes, crop(masks, boxes, side))
+
+
+def edges_of(boxes: Float[Tensor, "*n 4"]) -> Float[Tensor, "*n 4"]:
+    """Left, top, right and bottom."""
+    centre, half = boxes[..., :2], boxes[..., 2:].flip(-1) / 2
+    return torch.cat([centre - half, centre + half], dim=-1)
+
+
+def box_between(edges: Float[Tensor, "*n 4"]) -> Float[Tensor, "*n 4"]:
+    low, high = edges.chunk(2, dim=-1)
+    return torch.cat([(low + high) / 2, (high - low).flip(-1)], dim=-1)
+
+
+def at_the_frame(edges: Tensor) -> Tensor:
+    return (edges < 0.01) | (edges > 0.99)
 
 
 def masks_of(instances: Int[Tensor, "b h w"], ids: Int[Tensor, "b n"]) -> Float[Tensor, "b n h w"]:
@@ -65,6 +95,7 @@ def _tents(positions: Tensor, count: int, radius: Tensor | float = 1.0) -> Tenso
     return (1 - offsets.abs() / radius).clamp(min=0)
 
 
+@in_float32
 def crop(
     masks: Float[Tensor, "*n h w"], boxes: Float[Tensor, "*n 4"], side: int
 ) -> Float[Tensor, "*n side side"]:
@@ -79,6 +110,7 @@ def crop(
     return reader(cy, height, masks.shape[-2]) @ masks @ reader(cx, width, masks.shape[-1]).mT
 
 
+@in_float32
 def paste(
     crops: Float[Tensor, "*n m m"], boxes: Float[Tensor, "*n 4"], side: int
 ) -> Float[Tensor, "*n side side"]:

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
 
-from viewshift.core.errors import InputError
 from viewshift.core.geometry.warp import warp_layout
-from viewshift.core.io.images import read_labels, stretch_nearest
 from viewshift.model.base import LayoutModel
 from viewshift.model.batch import make_query
 from viewshift.pipeline.pairs.shards import Pair
@@ -49,15 +46,3 @@ def model_methods(name: str, model: LayoutModel) -> dict[str, Method]:
     return {name: method(False)} | (
         {f"{name}_with_depth": method(True)} if model.accepts_depth else {}
     )
-
-
-def folder_method(folder: Path, uses_depth: bool) -> Method:
-    """Reads `<clip>/<source_time>_<target_time>.png`. None may be missing: that could flatter."""
-
-    def read(pair: Pair) -> np.ndarray:
-        path = folder / pair.clip / f"{pair.source_time}_{pair.target_time}.png"
-        if not path.is_file():
-            raise InputError(f"{path} is missing; every test pair needs a prediction")
-        return stretch_nearest(read_labels(path), *pair.target_layout.shape)
-
-    return Method(lambda pairs: [read(pair) for pair in pairs], uses_depth)

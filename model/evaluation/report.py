@@ -15,6 +15,8 @@ from viewshift.core.labels.colours import colour_depth, colour_instances
 from viewshift.core.labels.vocabulary import NAMES, PALETTE
 from viewshift.model.evaluation import pictures
 from viewshift.model.evaluation.methods import Method
+from viewshift.model.evaluation.scoring import MIN_VIDEOS
+from viewshift.model.evaluation.tables import describe_pairs
 from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.pairs.shards import Pair
 from viewshift.pipeline.sources.clip import Clip
@@ -25,6 +27,7 @@ EXAMPLES, STRIP_FRAMES = 6, 6
 def render(template: str, path: Path, **values: Any) -> None:
     loader = FileSystemLoader(Path(__file__).with_name("templates"))
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    environment.globals |= {"describe_pairs": describe_pairs, "min_videos": MIN_VIDEOS}
     path.write_text(environment.get_template(template).render(values), encoding="utf-8")
 
 
@@ -50,16 +53,23 @@ def write_tables(folder: Path, title: str, sections: Sequence[Section]) -> None:
         print(f"{name}\n{pd.DataFrame(table).T.to_string(float_format='%.3f')}")
 
 
-def move_chart(by_move: pd.DataFrame) -> str:
+def move_charts(by_move: pd.DataFrame) -> list[str]:
+    """None, if the moves are all of one size."""
     lines = {
         str(name): (rows.move, rows.miou) for name, rows in by_move.groupby("method", sort=False)
     }
-    return pictures.chart(lines, "size of move (radians + median depths), from", "mIoU")
+    axis = "size of move (radians + median depths), from"
+    return [pictures.chart(lines, axis, "mIoU")] if by_move.move.nunique() > 1 else []
 
 
 def curve_charts(folder: Path) -> list[str]:
     charts = []
-    for group, label in (("train", "training loss"), ("val", "validation score")):
+    labels = {
+        "objects": "loss on objects alone",
+        "train": "training loss",
+        "val": "validation score",
+    }
+    for group, label in labels.items():
         tables = {
             p.stem: pd.read_csv(p, sep="\t")
             for p in sorted(folder.glob(f"plots/metrics/{group}/*.tsv"))
@@ -69,19 +79,23 @@ def curve_charts(folder: Path) -> list[str]:
             for name, table in tables.items()
             if table[name].any()
         }
-        charts += [pictures.chart(lines, "step", label, log=group == "train")] if lines else []
+        charts += [pictures.chart(lines, "step", label, log=group != "val")] if lines else []
     return charts
 
 
 def galleries(
     per_pair: pd.DataFrame, pairs: Iterable[Pair], methods: Mapping[str, Method], ranked_by: str
 ) -> dict[str, Any]:
-    """Typical and worst pairs, at most one of each kind from a clip, with their legend."""
+    """Typical pairs, evenly through the clips; each of the worst clips' worst; and a legend."""
     ranked = per_pair[per_pair.method == ranked_by].sort_values("accuracy", kind="stable")
     key = ["clip", "source_time", "target_time"]
-    middles = [rows.iloc[len(rows) // 2][key] for _, rows in ranked.groupby("clip")]
+    clips = [rows for _, rows in ranked.groupby("clip")][:EXAMPLES]
+    each = max(EXAMPLES // 2 // len(clips), 1)
+    middles = [
+        rows.iloc[len(rows) * (at + 1) // (each + 1)][key] for rows in clips for at in range(each)
+    ]
     chosen = {
-        "typical": [tuple(row) for row in middles[:EXAMPLES]],
+        "typical": [*dict.fromkeys(map(tuple, middles))],
         "worst": list(
             ranked.drop_duplicates("clip")[key].head(EXAMPLES).itertuples(index=False, name=None)
         ),

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 
 from viewshift.core.labels.vocabulary import CLASS_COUNT, IS_STUFF
 from viewshift.model.blocks.layers import ClassEmbedding, mlp
-from viewshift.model.blocks.objects import ObjectSet, boxes_of
+from viewshift.model.blocks.objects import Cutouts, ObjectSet, boxes_of
 from viewshift.model.config import ModelConfig
 from viewshift.model.paper.generation import Generated, ObjectGenerator
 
@@ -71,7 +71,7 @@ class Inventor(nn.Module):
         total = F.binary_cross_entropy_with_logits(centre_logits, centres, reduction="sum")
         if len(view):
             shapes = self._shapes(cells_last[at], classes, cells, side).losses(
-                masks, new[new], self.weights
+                Cutouts.of(masks, MASK_SIDE), new[new], self.weights
             )
             named = F.cross_entropy(class_logits[at], classes, reduction="sum")
             total = total + named + 3 * (shapes["mask"] + shapes["box"])

@@ -10,10 +10,10 @@ from viewshift.core.labels.vocabulary import IS_STUFF
 from viewshift.model.base import LayoutModel, Losses
 from viewshift.model.batch import Query, Target
 from viewshift.model.blocks.layers import layout_loss, resize_ids
-from viewshift.model.blocks.objects import ObjectSet, masks_of
+from viewshift.model.blocks.objects import Cutouts, ObjectSet, masks_of
 from viewshift.model.blocks.pixels import SIDE
 from viewshift.model.config import ModelConfig
-from viewshift.model.lifted.completion import Completer
+from viewshift.model.lifted.completion import MASK_SIDE, Completer
 from viewshift.model.lifted.depth import DepthNet, depth_loss, to_depth
 from viewshift.model.lifted.invention import Inventor
 from viewshift.model.lifted.partial import PartialViews, with_staples
@@ -64,7 +64,7 @@ class LiftedModel(LayoutModel):
         importance = weights.mean(dim=(1, 2))[:, None]
         in_view = views.valid & (views.distance == 0).flatten(2).any(dim=2)
         whole = completed.whole_objects.losses(
-            masks_of(true_instances, views.ids), in_view, self.config.loss
+            Cutouts.of(masks_of(true_instances, views.ids), MASK_SIDE), in_view, self.config.loss
         )
         unseen = views.hole & (true_depth > 0) & given[:, None, None]
         error = (completed.log_depth - true_depth.clamp(min=1e-3).log()).abs()

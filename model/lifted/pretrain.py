@@ -6,7 +6,7 @@ from pathlib import Path
 from viewshift.core.errors import InputError
 from viewshift.core.runtime.parallel import map_jobs
 from viewshift.model.config import ModelConfig, TrainConfig
-from viewshift.model.training.layouts import train_layout_model
+from viewshift.model.training.phases import train_layout_model
 from viewshift.pipeline.scenes.layout_pairs import write_layout_pairs
 
 RECIPE = TrainConfig(roughen=0.4, validations=5, validation_pairs=300)
@@ -18,6 +18,6 @@ def pretrain(folder: Path, worlds: int, steps: int, seed: int) -> Path:
     pairs, checkpoint = folder / "pairs", folder / "lifted.safetensors"
     list(map_jobs(partial(write_layout_pairs, pairs, seed), range(worlds), "worlds"))
     config = RECIPE.model_copy(update={"steps": steps, "seed": seed})
-    trainer = train_layout_model(ModelConfig(name="lifted"), config, pairs)
+    trainer = train_layout_model(ModelConfig(name="lifted", additions=()), config, pairs)
     trainer.write(checkpoint, folder / "curves")
     return checkpoint

@@ -70,6 +70,8 @@ class View:
     """True where the source does not show what is drawn."""
     pose: Pose
     origin: Origin | None = None
+    lacks: tuple[str, ...] = ()
+    """The maps that the model cannot give. They hold zeros, and are not written."""
 
 
 def _unlabelled_border(layout: np.ndarray) -> np.ndarray:
@@ -83,7 +85,7 @@ def _unlabelled_border(layout: np.ndarray) -> np.ndarray:
     return outer & unknown & ~broad
 
 
-def _objects(layout: np.ndarray) -> np.ndarray:
+def number_objects(layout: np.ndarray) -> np.ndarray:
     """Ids are 16-bit, so in a map of countless specks the smallest share one id for each class."""
     instances = split_objects(layout)
     areas = np.bincount(instances.ravel())
@@ -108,7 +110,7 @@ class Scene:
         self.rng = np.random.default_rng(seed)
         self.border = _unlabelled_border(layout)
         layout = fill_nearest(layout, ~self.border)
-        instances = _objects(layout)
+        instances = number_objects(layout)
         classes = np.zeros(instances.max() + 1, dtype=np.int64)
         classes[instances] = layout
         self.classes = with_staples(classes)

@@ -6,6 +6,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
+from viewshift.core.runtime.device import in_float32
 from viewshift.model.blocks.layers import ClassEmbedding, conv, resize, zeroed
 from viewshift.model.config import ModelConfig
 from viewshift.model.paper.order import OrderNet
@@ -14,6 +15,7 @@ CLASS_SIZE, FIRST_SIDE = 7, 8
 FLOOR = 1e-3
 
 
+@in_float32
 def occlude(
     masks: Float[Tensor, "b n h w"], in_front: Float[Tensor, "b n n"]
 ) -> Float[Tensor, "b n h w"]:

@@ -6,10 +6,14 @@ from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from viewshift.model.blocks.layers import CAMERA_CODE_SIZE, ClassEmbedding, mlp, resize
+from viewshift.core.runtime.device import in_float32
+from viewshift.model.blocks.layers import CAMERA_CODE_SIZE, ClassEmbedding, mlp, rescale
+from viewshift.model.blocks.objects import at_the_frame, edges_of
 from viewshift.model.config import ModelConfig
 
 CLASS_SIZE, SHAPE_SIDE = 32, 8
+# With so few objects, bfloat16 is ten times slower at this on a CPU, and saves nothing on a GPU.
+_attend = in_float32(F.scaled_dot_product_attention)
 
 
 class ObjectEncoder(nn.Module):
@@ -31,15 +35,13 @@ class ObjectEncoder(nn.Module):
         camera: Float[Tensor, "b 17"],
     ) -> tuple[Float[Tensor, "b n width"], Float[Tensor, "b n width"]]:
         """The objects' codes, and the camera's beside each."""
-        centre, half = boxes[..., :2], boxes[..., [3, 2]] / 2
-        edges = torch.cat([centre - half, centre + half], dim=-1)
-        cut_by_frame = ((edges < 0.01) | (edges > 0.99)).float()
-        shape = resize(crops, SHAPE_SIDE).flatten(2) - 0.5
+        edges = edges_of(boxes)
+        shape = rescale(crops, SHAPE_SIDE).flatten(2) - 0.5
         described = [
             self.classes(classes),
             6 * (boxes - 0.5),
             6 * (edges - 0.5),
-            cut_by_frame,
+            at_the_frame(edges).float(),
             shape,
         ]
         objects = self.norms[0](self.object(torch.cat(described, dim=-1)))
@@ -69,7 +71,7 @@ class ViewAwareAttention(nn.Module):
         allowed = valid[:, None, None] | torch.eye(
             valid.shape[1], dtype=torch.bool, device=valid.device
         )
-        gathered = F.scaled_dot_product_attention(query, key, value, allowed)
+        gathered = _attend(query, key, value, allowed)
         codes = codes + self.output(rearrange(gathered, "b heads n d -> b n (heads d)"))
         return codes + self.project(codes)
 

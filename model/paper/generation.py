@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-import torch
 from jaxtyping import Bool, Float
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from viewshift.model.blocks.layers import activation, mlp, resize, zeroed
-from viewshift.model.blocks.objects import boxes_of, crop, paste
+from viewshift.model.blocks.layers import activation, mlp, rescale, zeroed
+from viewshift.model.blocks.objects import Cutouts, paste
+from viewshift.model.blocks.pixels import stack_maps
 from viewshift.model.config import LossWeights
 
 SEED_SIDE, SEED_CHANNELS = 8, 8
@@ -25,14 +25,12 @@ class Generated:
         return paste(self.mask_logits.sigmoid() * strength[..., None, None], self.boxes, side)
 
     def losses(
-        self, true_masks: Float[Tensor, "*n h w"], valid: Bool[Tensor, " *n"], weights: LossWeights
+        self, truth: Cutouts, valid: Bool[Tensor, " *n"], weights: LossWeights
     ) -> dict[str, Tensor]:
         """Equations 4 and 5, summed over the objects. Those that left the view have no box."""
-        true_boxes = boxes_of(true_masks)
-        present = valid & (true_boxes[..., 2] > 0)
-        true_crops = crop(true_masks, true_boxes, self.mask_logits.shape[-1]).clamp(0, 1)
+        present, true_crops = valid & (truth.boxes[..., 2] > 0), truth.crops.clamp(0, 1)
         mask = F.binary_cross_entropy_with_logits(self.mask_logits, true_crops, reduction="none")
-        box = (self.boxes - true_boxes).abs().sum(dim=-1)
+        box = (self.boxes - truth.boxes).abs().sum(dim=-1)
         presence = F.binary_cross_entropy_with_logits(
             self.presence_logits, present.float(), reduction="none"
         )
@@ -70,9 +68,8 @@ class ObjectGenerator(nn.Module):
         side = crops.shape[-1]
         given = 2 * crops.reshape(-1, 1, side, side) - 1
         seed = self.seed(codes).reshape(-1, SEED_CHANNELS, SEED_SIDE, SEED_SIDE)
-        change, trust = resize(
-            self.mask(torch.cat([seed, resize(given, SEED_SIDE)], dim=1)), side
-        ).split(1, dim=1)
+        coarse = self.mask(stack_maps(seed, rescale(given, SEED_SIDE)))
+        change, trust = (rescale(part, side) for part in coarse.split(1, dim=1))
         logits = (change + (2 + trust) * given).reshape(crops.shape)
         return Generated(
             boxes + BOX_STEP * self.box(codes), logits, 2 + self.presence(codes)[..., 0]

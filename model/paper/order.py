@@ -46,5 +46,6 @@ class OrderNet(nn.Module):
         both = torch.stack([i, j], dim=1)
         logits = masks.new_zeros(*classes.shape, classes.shape[1])
         if len(view):
-            logits[view, i, j] = self(small[view[:, None], both], classes[view[:, None], both])
+            at = (view[:, None], both)
+            logits[view, i, j] = self(small[at], classes[at]).to(logits.dtype)
         return (logits - logits.mT).sigmoid()

@@ -32,8 +32,12 @@ def stream_pairs(
         yield [roughened(pair, rng) if rng.random() < roughen else pair for pair in pairs], rng
 
 
+def mirrored_pose(pose: np.ndarray) -> np.ndarray:
+    flip = np.array([-1, 1, 1, 1], pose.dtype)
+    return flip[:, None] * pose * flip
+
+
 def mirrored(pair: Pair) -> Pair:
-    flip = np.diag([-1.0, 1, 1, 1])
     maps = {
         f"{side}_{kind}": getattr(pair, f"{side}_{kind}")[:, ::-1]
         for side in ("source", "target")
@@ -43,7 +47,7 @@ def mirrored(pair: Pair) -> Pair:
         pair,
         **maps,
         true_target_layout=None,
-        pose=flip @ pair.pose @ flip,
+        pose=mirrored_pose(pair.pose),
         intrinsics=mirrored_lens(pair.intrinsics),
         target_intrinsics=mirrored_lens(pair.target_intrinsics),
     )

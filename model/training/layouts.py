@@ -1,60 +1,29 @@
-"""Training a layout model on pair shards."""
+"""Training a layout model on whole layouts."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from viewshift.core.io.weights import read_weights
 from viewshift.core.labels import scores
-from viewshift.core.runtime.config import RunConfig
 from viewshift.core.training.lesson import Lesson
 from viewshift.core.training.stream import Share
-from viewshift.core.training.trainer import Trainer
 from viewshift.model.base import LayoutModel, SoftLayout
-from viewshift.model.batch import make_query, make_target
+from viewshift.model.batch import Batch, Query, Target, collate, make_query
 from viewshift.model.blocks.discriminator import Discriminator
-from viewshift.model.building import build_model
-from viewshift.model.checkpoint import save_model, start_from
-from viewshift.model.config import ModelConfig, TrainConfig
-from viewshift.model.paper.order import OrderNet
+from viewshift.model.checkpoint import save_model
+from viewshift.model.config import TrainConfig
 from viewshift.model.training.data import batched, require_pairs, spread_pairs, stream_pairs
-from viewshift.pipeline.pairs.shards import Pair
 
 
-class LayoutLesson(Lesson[list[Pair]]):
+class PairLesson(Lesson[Batch]):
     model: LayoutModel
-    adversary: Discriminator
-    mixed_on_cpu = False
 
     def __init__(self, model: LayoutModel, config: TrainConfig, pairs: Path) -> None:
         """`pairs` is the folder that holds `train/` and `val/`."""
         require_pairs(pairs / "train")
-        self.model, self.adversary, self.config, self.pairs = model, Discriminator(), config, pairs
-        self.judged: tuple[Tensor, SoftLayout] | None = None
-
-    def batches(self, share: Share) -> Iterator[list[Pair]]:
-        return (
-            pairs for pairs, _ in stream_pairs(self.pairs / "train", share, self.config.roughen)
-        )
-
-    def losses(self, batch: list[Pair]) -> dict[str, Tensor]:
-        model, weight = self.model, self.model.config.loss.adversarial
-        target = make_target(batch, model.device)
-        losses = model.losses(make_query(batch, model.device, with_depth=True), target)
-        if not (losses.layout and weight):
-            return losses.terms
-        self.judged = (
-            target.layout,
-            SoftLayout(losses.layout.shares.detach(), losses.layout.classes),
-        )
-        verdicts = self.adversary(losses.layout)
-        return losses.terms | {"adversarial": weight * F.softplus(-verdicts).mean()}
-
-    def adversary_losses(self) -> dict[str, Tensor]:
-        return {"discriminator": self.adversary.loss(*self.judged)} if self.judged else {}
+        self.model, self.config, self.pairs = model, config, pairs
 
     def validate(self) -> dict[str, float]:
         total = scores.empty_tally()
@@ -68,31 +37,33 @@ class LayoutLesson(Lesson[list[Pair]]):
         save_model(self.model, path, step=step)
 
 
-def starting_model(
-    config: ModelConfig, seed: int, order_net: Path | None = None, start: Path | None = None
-) -> LayoutModel:
-    """With the weights of `start`, or else new ones around a pretrained OrderNet."""
-    torch.manual_seed(seed)
-    model = build_model(config)
-    if start:
-        start_from(model, start)
-    elif order_net:
-        for module in model.modules():
-            if isinstance(module, OrderNet):
-                module.load_state_dict(read_weights(order_net)[0])
-    return model
+class LayoutLesson(PairLesson):
+    adversary: Discriminator
+    mixed_on_cpu = False
 
+    def __init__(self, model: LayoutModel, config: TrainConfig, pairs: Path) -> None:
+        super().__init__(model, config, pairs)
+        self.adversary = Discriminator()
+        self.judged: tuple[Tensor, SoftLayout] | None = None
 
-def train_layout_model(
-    model: ModelConfig,
-    config: TrainConfig,
-    pairs: Path,
-    run: RunConfig | None = None,
-    order_net: Path | None = None,
-    start: Path | None = None,
-    state: Path | None = None,
-) -> Trainer:
-    lesson = LayoutLesson(starting_model(model, config.seed, order_net, start), config, pairs)
-    trainer = Trainer(lesson, config, run)
-    trainer.fit(state, validate_first=start is not None)
-    return trainer
+    def batches(self, share: Share) -> Iterator[Batch]:
+        return (
+            collate(pairs)
+            for pairs, _ in stream_pairs(self.pairs / "train", share, self.config.roughen)
+        )
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        model, weight = self.model, self.model.config.loss.adversarial
+        target = Target.of(batch, model.device)
+        losses = model.losses(Query.of(batch, model.device), target)
+        if not (losses.layout and weight):
+            return losses.terms
+        self.judged = (
+            target.layout,
+            SoftLayout(losses.layout.shares.detach(), losses.layout.classes),
+        )
+        verdicts = self.adversary(losses.layout)
+        return losses.terms | {"adversarial": weight * F.softplus(-verdicts).mean()}
+
+    def adversary_losses(self) -> dict[str, Tensor]:
+        return {"discriminator": self.adversary.loss(*self.judged)} if self.judged else {}

@@ -103,7 +103,7 @@ class HeadLesson(Lesson[tuple[Tensor, Tensor]]):
             yield torch.from_numpy(np.stack(inputs)), torch.from_numpy(truth)
 
     def losses(self, batch: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
-        inputs, truth = (part.to(best_device()) for part in batch)
+        inputs, truth = (part.to(next(self.model.parameters()).device) for part in batch)
         outputs = self.model(inputs.float().permute(0, 3, 1, 2)).float()
         if self.task == "labels":
             return {"labels": losses.segmentation_loss(outputs, truth, self.recipe.dice_weight)}

@@ -31,7 +31,7 @@ def write_layout_pairs(folder: Path, seed: int, number: int) -> None:
     for standpoint in range(STANDPOINTS):
         lens = _any_lens(rng)
         frames = [
-            _annotate(world, Camera(standpoint * VIEWS_PER_STANDPOINT + index, 0, lens, pose))
+            true_frame(world, Camera(standpoint * VIEWS_PER_STANDPOINT + index, 0, lens, pose))
             for index, pose in enumerate(_nearby_cameras(world, rng, lens))
         ]
         for source, target in permutations(frames, 2):
@@ -79,7 +79,7 @@ def _nearby_cameras(world: World, rng: np.random.Generator, lens: Intrinsics) ->
             return poses
 
 
-def _annotate(world: World, camera: Camera) -> AnnotatedFrame:
+def true_frame(world: World, camera: Camera) -> AnnotatedFrame:
     view = look(world, camera.intrinsics, camera.camera_from_world, SIZE, SIZE)
     median = float(np.median(view.depth))
     depth = DepthView(camera, view.depth / median, median, "given")

@@ -18,7 +18,7 @@ from viewshift.pipeline.scenes.world import World
 
 STILLS_PER_WORLD = 5
 # Each use of the generator has its own random stream, so no two ever share a property.
-TOURS, STILLS, LAYOUT_PAIRS, EXAMPLES, ROADS, FACTORED = range(6)
+TOURS, STILLS, LAYOUT_PAIRS, EXAMPLES, ROADS, FACTORED, TEST_SET = range(7)
 
 
 def build_world(rng: np.random.Generator, outdoor_share: float) -> World:

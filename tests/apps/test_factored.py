@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
-from footage import save, stop_once_at
+from footage import on_the_cpu, save, stop_once_at
 from typer.testing import CliRunner
 
 from viewshift.apps.factored import coding, meshes
@@ -106,6 +106,7 @@ def test_the_command_writes_one_named_mesh_for_each_object(pictures, tmp_path, b
     assert parts["room"].face_normals[:, 2].mean() > 0
 
 
+@on_the_cpu
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, monkeypatch):
     """Its convolutions keep channels last in memory, and so must Adam's state when it is loaded."""
     write_home(tmp_path, 99, 0)

@@ -76,7 +76,7 @@ def test_one_command_goes_from_nothing_to_a_report(first_run):
     folder, output = first_run
     assert len(stages_run(output)) == 12 and "warning" not in output.lower(), output
     metrics = json.loads((folder / "reports/metrics.json").read_text())
-    for method in ("model", "copy", "plane", "depth", "real"):
+    for method in ("model", "packaged", "copy", "plane", "depth", "real"):
         assert all(
             metrics[method][key] >= 0 for key in ("miou", "accuracy", "fid", "vsc", "miou_true")
         )
@@ -167,6 +167,7 @@ def test_other_heads_rerun_only_training_and_evaluation(checkout, heads, flags):
         ("+model.heds=4", "model.heds"),
         ("model.heads=3", "model.heads"),
         ("train.checkpoint=no", "train.checkpoint"),
+        ("train.checkpoint=packaged", "set model.name=lifted"),
     ],
 )
 def test_a_bad_param_fails_by_name_before_any_long_stage(checkout, override, name):
@@ -177,18 +178,18 @@ def test_a_bad_param_fails_by_name_before_any_long_stage(checkout, override, nam
 
 def test_the_benchmark_takes_an_outside_model(checkout):
     (checkout / "mine.py").write_text(CUSTOM_MODEL)
-    rows = {"paper": {"name": "paper"}, "lazy": {"name": "mine:Lazy"}}
-    write_params(
-        checkout, {"benchmark.rows": rows, "benchmark.seconds": 1, "benchmark.max_pairs": 8}
-    )
+    rows = {"paper": {"name": "paper"}, "lazy": {"name": "mine:Lazy", "train": {"steps": 2}}}
+    small = {"rows": rows, "seeds": 2, "rates": [1, 2], "doublings": 0, "max_pairs": 8}
+    write_params(checkout, {f"benchmark.{name}": value for name, value in small.items()})
+    edit(checkout / "pipeline/scenes/fixed_pairs.py", "= 100, 13,", "= 2, 13,")
     sh(checkout, "dvc", "repro", "benchmarks/dvc.yaml")
     results = json.loads((checkout / "reports/benchmark/metrics.json").read_text())
-    assert (
-        results["near"]["lazy"]["miou"]
-        == results["near"]["copy"]["miou"]
-        > results["far"]["copy"]["miou"]
-    )
-    assert results["steps"]["paper"] > 1 and results["near"]["factored"]["uses_image"]
+    for near, far in (("near", "far"), ("fixed_near", "fixed_far")):
+        assert results[near]["lazy"]["miou"] == results[near]["copy"]["miou"]
+        assert results[near]["copy"]["fingerprint"] != results[far]["copy"]["fingerprint"]
+        assert results[near]["paper"]["seeds"] == 2
+    assert results["steps"] == {"paper": 4, "lazy": 2} and results["near"]["factored"]["uses_image"]
+    assert len(results["training"]["paper"]["rates_tried"]) == 2
 
 
 def test_an_application_trains_and_scores_through_its_own_stages(checkout):

@@ -1,12 +1,18 @@
+import numpy as np
 import pytest
 import torch
+from footage import LENS, random_pose, room, shifted
 
+from viewshift.core.geometry.warp import warp_layout
+from viewshift.model.batch import Cameras
 from viewshift.model.blocks.layers import layout_loss
-from viewshift.model.blocks.objects import ObjectSet, boxes_of, crop, paste
+from viewshift.model.blocks.objects import Cutouts, ObjectSet, boxes_of, crop, paste
 from viewshift.model.config import ModelConfig
 from viewshift.model.paper.composition import occlude
 from viewshift.model.paper.context import ObjectContext
 from viewshift.model.paper.order import OrderNet
+from viewshift.model.paper.overlap import class_misses, object_misses
+from viewshift.model.paper.plane import move, plane_homography
 
 
 @pytest.fixture(autouse=True)
@@ -64,3 +70,32 @@ def test_the_layout_loss_adds_objects_of_one_class_and_skips_what_none_has():
     assert layout_loss(shares, classes, torch.tensor([[20, 99, 0]])) == pytest.approx(
         0.6931, abs=1e-3
     )
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_plane_moves_a_cutout_as_it_moves_the_pixels(seed):
+    rng, layout = np.random.default_rng(seed), room(128, 128)
+    pose, zoomed = random_pose(rng, 0.06, 0.06), LENS * [1.2, 1.2, 1, 1]
+    objects = ObjectSet.from_maps(*[torch.tensor(layout[None]).long()] * 2)
+    cameras = Cameras(*(torch.tensor(one[None]).float() for one in (LENS, zoomed, pose)))
+    with torch.autocast("cpu", torch.bfloat16):
+        moved = move(Cutouts.of(objects.masks[0]), plane_homography(cameras))
+    drawn = objects.classes[0][paste(moved.crops, moved.boxes, 128).argmax(dim=0)]
+    warped = warp_layout(layout, np.ones((128, 128)), LENS, zoomed, pose)
+    assert (drawn.numpy() == warped).mean() > 0.94
+
+
+def test_an_object_that_the_plane_takes_out_of_view_has_no_mask():
+    cameras = Cameras(*(torch.tensor(one[None]).float() for one in (LENS, LENS, shifted(x=3))))
+    source = Cutouts(torch.tensor([[0.5, 0.5, 0.2, 0.2]]), torch.ones(1, 32, 32))
+    assert not move(source, plane_homography(cameras)).crops.any()
+
+
+def test_the_overlap_losses_are_one_less_the_iou():
+    truth = Cutouts(torch.tensor([[0.5, 0.5, 0.2, 0.4]] * 2), torch.ones(2, 32, 32))
+    boxes = torch.tensor([[0.5, 0.5, 0.2, 0.4], [0.7, 0.5, 0.2, 0.4]])
+    misses = object_misses(boxes, torch.full((2, 32, 32), 20.0), truth)
+    assert misses.tolist() == pytest.approx([0, 2 / 3], abs=0.01)
+    labels, all_wall = torch.tensor([[1, 4, 0]]).repeat(1, 9000), torch.ones(1, 1, 27000)
+    # Wall has an IoU of a half, and floor of nothing.
+    assert class_misses(all_wall, torch.tensor([[1]]), labels) == pytest.approx(0.72, abs=0.01)

@@ -7,7 +7,7 @@ import pytest
 import segmentation_models_pytorch as smp
 import torch
 import transformers
-from footage import save, stop_once_at
+from footage import on_the_cpu, save, stop_once_at
 from torch import nn
 
 from viewshift.core.errors import InputError
@@ -185,6 +185,7 @@ def test_with_no_hub_one_error_says_what_to_do(task, tmp_path, monkeypatch):
         load_network(HUB_DEFAULTS[task], task)
 
 
+@on_the_cpu
 def test_a_stopped_fit_goes_on_to_the_same_network(stills, dino, tmp_path, monkeypatch):
     plan = NetworkPlan(task="labels", action="fit", encoder=dino, steps=6, size=48)
     prepare(plan, stills, tmp_path / "a")

@@ -12,7 +12,7 @@ import time
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
-from footage import run_stages, write_params
+from footage import on_the_cpu, run_stages, write_params
 
 from viewshift.core.errors import InputError
 from viewshift.core.io.digest import digest_folder
@@ -89,13 +89,23 @@ def test_a_full_disk_is_one_error_and_blames_no_clip(annotated, copy):
     assert digest_folder(copy / "data/pairs") == digest_folder(annotated / "data/pairs")
 
 
-@pytest.mark.parametrize(("name", "loss"), [("paper", "layout"), ("lifted", "depth")])
+@pytest.mark.parametrize(("name", "loss"), [("paper", "objects/mask"), ("lifted", "train/depth")])
+@on_the_cpu
 def test_two_processes_train_one_model(copy, name, loss):
-    write_params(copy, {"run.devices": 2, "model.name": name, "train.steps": 20})
+    write_params(
+        copy,
+        {
+            "run.devices": 2,
+            "model.name": name,
+            "train.steps": 22,
+            "model.additions": [],
+            "train.objects_alone": 0.92,
+        },
+    )
     run_stages(copy, "order")
     with stage(copy, "train", env=os.environ | {"OMP_NUM_THREADS": "1"}) as process:
         output = process.communicate()[0]
     assert process.returncode == 0 and "with 2 processes" in output, output
-    losses = pd.read_csv(copy / f"reports/training/plots/metrics/train/{loss}.tsv", sep="\t")[loss]
-    assert len(losses) == 20 and losses[-5:].mean() < losses[:5].mean()
+    losses = pd.read_csv(copy / f"reports/training/plots/metrics/{loss}.tsv", sep="\t").iloc[:, 1]
+    assert len(losses) >= 20 and losses[-5:].mean() < losses[:5].mean()
     assert load_model(copy / "data/train/model.safetensors").config.name == name

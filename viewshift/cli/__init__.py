@@ -18,7 +18,7 @@ for command in (views.predict, views.topview, views.factor, views.example, views
     app.command(rich_help_panel="One layout or photo")(command)
 for tool in (research.init, research.upgrade, research.download, research.export):
     app.command(rich_help_panel="Workspaces and data")(tool)
-for step in (research.compare, research.score, research.pretrain):
+for step in (research.compare, research.testset, research.score, research.pretrain):
     app.command(rich_help_panel="Training and scoring")(step)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from viewshift.cli.options import ZeroBased
 from viewshift.core.errors import InputError
 
 
@@ -61,24 +62,45 @@ def score(
     folder: Annotated[
         Path, Argument(help="Holds <clip>/<source_time>_<target_time>.png for each test pair.")
     ],
+    name: Annotated[str, Option(help="Of its row in the table.")] = "submitted",
+    pairs: Annotated[
+        Path | None, Option(help="A folder of shards, in place of the workspace's test split.")
+    ] = None,
     uses_depth: Annotated[
         bool, Option("--uses-depth", help="The method had the source's depth.")
     ] = False,
+    zero_based: ZeroBased = False,
     out: Annotated[Path | None, Option(help="A new JSON file for all the measures.")] = None,
 ) -> None:
-    """In a workspace: score another method's predictions beside the plain baselines."""
+    """Score another method's predictions, as a row beside all others on the same pairs."""
     import json
 
-    from viewshift.model.evaluation.methods import PLAIN, folder_method
-    from viewshift.workspace import scoring
+    from viewshift.workspace.scoring import print_scores
+    from viewshift.workspace.submitting import submit
 
     if out and out.exists():
         raise InputError(f"{out} exists already")
-    methods = {"submitted": folder_method(folder, uses_depth)} | PLAIN
-    summary = scoring.score(methods, scoring.TEST_PAIRS, None).summary()
-    scoring.print_scores(summary)
+    table, written = submit(folder, name, pairs, uses_depth, zero_based)
+    print_scores(table)
+    print(f"See {written / 'table.csv'}, and table.tex beside it")
     if out:
-        out.write_text(json.dumps(summary, indent=2))
+        out.write_text(json.dumps(table, indent=2))
+
+
+def testset(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder.")]) -> None:
+    """Build the benchmark's test set: generated rooms with true labels and depth."""
+    from viewshift.model.evaluation.fingerprint import Fingerprint
+    from viewshift.pipeline.pairs.shards import count_pairs, read_pairs
+    from viewshift.pipeline.scenes.fixed_pairs import MOVES, VERSION, write_test_set
+
+    if folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty; choose a new folder")
+    write_test_set(folder)
+    for part in (folder / reach for reach in MOVES):
+        fingerprint = Fingerprint()
+        for pair in read_pairs(part):
+            fingerprint.add(pair)
+        print(f"{part}: version {VERSION}, {count_pairs(part)} pairs, fingerprint {fingerprint}")
 
 
 def pretrain(

@@ -69,6 +69,9 @@ def predict(
         str, Option(help="For controlnet: a hub name or folder.")
     ] = DIFFUSION_MODEL,
     checkpoint: Checkpoint = None,
+    model: Annotated[
+        str | None, Option(help="package.module:Class, for a checkpoint of your own model.")
+    ] = None,
     segmenter: Segmenter = HUB_DEFAULTS["labels"],
     depth_net: DepthNet = HUB_DEFAULTS["depth"],
 ) -> None:
@@ -89,7 +92,7 @@ def predict(
     if images or exemplar or prompt:
         photo = read_photo(exemplar) if exemplar else None if prompt else source.photo
         paint = make_painter(images, photo, prompt, seed, image_checkpoint, base_model)
-    views = follow(source, poses, checkpoint, seed, edits)
+    views = follow(source, poses, checkpoint, seed, edits, model_name=model)
     write_views(output, views, poses, source.intrinsics, paint)
     print(f"Wrote {len(poses)} view{'s' * (len(poses) > 1)} to {out}")
 

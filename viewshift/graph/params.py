@@ -48,7 +48,7 @@ class Params(Settings):
 def checked_params() -> Params:
     params = validate(Params, read_params())
     for row in params.benchmark.rows:
-        params.benchmark.model_of(row, params.model)
+        params.benchmark.row(row, params.model, params.train)
     return params
 
 
@@ -70,20 +70,33 @@ def ignored_params(params: Params) -> list[str]:
         f"{name} has no effect with {cause}"
         for prefix, cause in _unheeded(params)
         for name in changed
-        if f"{name}.".startswith(f"{prefix}.")
+        if _is_under(name, prefix)
     ]
     for row, changes in params.benchmark.rows.items():
-        model = params.benchmark.model_of(row, params.model).name
-        unheeded = flattened(changes).keys() & IGNORED.get(model, set())
-        notes += [
-            f"benchmark.rows.{row}.{key} has no effect on {model}" for key in sorted(unheeded)
-        ]
+        model = params.benchmark.row(row, params.model, params.train).model.name
+        for key in flattened(changes):
+            name = key if key.startswith("train.") else f"model.{key}"
+            if any(_is_under(name, prefix) for prefix in _ignored_by(model)):
+                notes.append(f"benchmark.rows.{row}.{key} has no effect on {model}")
     return notes
+
+
+def _is_under(name: str, prefix: str) -> bool:
+    return f"{name}.".startswith(f"{prefix}.")
+
+
+def _ignored_by(model: str) -> list[str]:
+    return sorted(IGNORED[model] | {"model.options"}) if model in IGNORED else []
 
 
 def _unheeded(params: Params) -> Iterator[tuple[str, str]]:
     model, source = params.model.name, params.data.source
-    yield from ((f"model.{key}", f"model.name={model}") for key in sorted(IGNORED.get(model, [])))
+    yield from ((name, f"model.name={model}") for name in _ignored_by(model))
+    if params.train.checkpoint:
+        yield "train.objects_alone", "train.checkpoint set"
+    if params.benchmark.seconds:
+        keys = ("seeds", "one_seed", "rates", "doublings")
+        yield from ((f"benchmark.{key}", "benchmark.seconds set") for key in keys)
     if source != GENERATED:
         yield "scenes", f"data.source={source}"
     for name, network in (("segment", params.segment), ("depth", params.depth)):

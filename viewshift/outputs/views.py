@@ -45,8 +45,7 @@ def write_views(
         )
         for index, (view, image) in enumerate(progress(painted_views, "views", len(poses))):
             colours = PALETTE[view.layout]
-            files = _encode(view, colours) + ([] if image is None else [encode_rgb(image)])
-            for folder, data in zip(MAP_FOLDERS, files, strict=False):
+            for folder, data in _encode(view, colours, image).items():
                 output.write(f"{folder}/{index:04d}.png", data)
             classes = np.zeros(int(view.instances.max()) + 1, np.uint8)
             classes[view.instances] = view.layout
@@ -70,7 +69,12 @@ def write_views(
     output.write(CAMERAS, json.dumps(cameras).encode())
 
 
-def _encode(view: "View", colours: np.ndarray) -> list[bytes]:
-    masks = (view.layout, view.instances, view.invented.astype(np.uint8) * 255)
-    labels, instances, invented = map(png.encode, masks)
-    return [labels, encode_rgb(colours), instances, png.encode_depth(view.depth), invented]
+def _encode(view: "View", colours: np.ndarray, image: np.ndarray | None) -> dict[str, bytes]:
+    maps = {
+        "labels": (png.encode, view.layout),
+        "colours": (encode_rgb, colours),
+        "instances": (png.encode, view.instances),
+        "depth": (png.encode_depth, view.depth),
+        "invented": (png.encode, view.invented.astype(np.uint8) * 255),
+    } | ({} if image is None else {"images": (encode_rgb, image)})
+    return {name: encode(one) for name, (encode, one) in maps.items() if name not in view.lacks}

@@ -24,7 +24,7 @@ def apply_edit(scene: Scene, edit: Edit, pose: Pose, lens: Intrinsics) -> None:
     if edit.action == "add":
         _add(scene, edit, view, pose, lens)
         return
-    chosen = _pick_object(edit, view)
+    chosen = pick_object(edit, view)
     if edit.to is not None:
         scene.classes[chosen] = class_id(edit.to)
     else:
@@ -40,7 +40,7 @@ def apply_edit(scene: Scene, edit: Edit, pose: Pose, lens: Intrinsics) -> None:
     scene.classes = with_staples(scene.classes)
 
 
-def _pick_object(edit: Edit, view: View) -> int:
+def pick_object(edit: Edit, view: View) -> int:
     height, width = view.layout.shape
     if edit.at is not None:
         x, y = edit.at

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from viewshift.core.errors import InputError
-from viewshift.model.config import PACKAGED, TrainConfig
-from viewshift.workspace.common import user_path, workspace
+from viewshift.model.config import PACKAGED, BenchmarkConfig, ModelConfig, Row, TrainConfig
+from viewshift.workspace.common import section, user_path, workspace
 
 
 def allow_workspace_imports() -> None:
@@ -30,6 +30,11 @@ def homes_of(models: list[str]) -> dict[str, Path]:
             raise InputError(f"model.name: there is no module named {top}")
         homes[top] = Path([*(spec.submodule_search_locations or []), spec.origin or ""][0]).parent
     return homes
+
+
+def benchmark_row(name: str) -> Row:
+    model, train = section("model", ModelConfig), section("train", TrainConfig)
+    return section("benchmark", BenchmarkConfig).row(name, model, train)
 
 
 def start_weights(config: TrainConfig) -> Path | None:

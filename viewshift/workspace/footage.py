@@ -43,7 +43,8 @@ class Footage:
         return read_index(self.data / "index" / "clips.parquet")
 
     def digests(self, stage: str) -> dict[str, str]:
-        return bundles.clip_digests((self.data / stage / OWN).rglob("*.parquet"))
+        folder = self.data / stage if stage == "pairs" else self.data / stage / OWN
+        return bundles.clip_digests(folder.rglob("*.parquet"))
 
     def with_tables(self, *stages: str) -> list[Entry]:
         done = [self.digests(stage) for stage in stages]

@@ -9,7 +9,7 @@ from viewshift.core.io.digest import digest, digest_files
 from viewshift.model.config import BUILT_IN, PACKAGED, BenchmarkConfig, ModelConfig, TrainConfig
 from viewshift.workspace.code import code_digest, files_used
 from viewshift.workspace.common import DATA, section, user_path
-from viewshift.workspace.custom_model import homes_of, start_weights
+from viewshift.workspace.custom_model import benchmark_row, homes_of, start_weights
 from viewshift.workspace.graphs import stages
 from viewshift.workspace.plans import NETWORKS, network_plan
 
@@ -31,10 +31,10 @@ def _models_used(name: str) -> list[str]:
     """They are imported by name, which no import statement shows."""
     stage, _, row = name.partition("@")
     if stage in ("train", "evaluate"):
-        return [section("model", ModelConfig).name]
+        return [section("model", ModelConfig).name, *["lifted"] * (stage == "evaluate")]
     if stage in ("row", "table"):
-        benchmark, base = section("benchmark", BenchmarkConfig), section("model", ModelConfig)
-        return [benchmark.model_of(one, base).name for one in ([row] if row else benchmark.rows)]
+        rows = [row] if row else section("benchmark", BenchmarkConfig).rows
+        return [benchmark_row(one).model.name for one in rows]
     return []
 
 
@@ -44,6 +44,8 @@ def _outside_inputs(name: str) -> list[object]:
     weights = None
     if name == "train":
         weights = start_weights(section("train", TrainConfig))
+    if name == "evaluate":
+        weights = PACKAGED
     if name == "table" and (factored := section("benchmark", BenchmarkConfig).factored):
         weights = PACKAGED.with_stem("factored") if factored == "packaged" else user_path(factored)
     return [digest_files([weights])] if weights and weights.is_file() else []

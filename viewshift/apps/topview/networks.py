@@ -27,7 +27,7 @@ from viewshift.model.blocks.layers import (
     to_signed,
     zeroed,
 )
-from viewshift.model.blocks.objects import ObjectSet, boxes_of, crop
+from viewshift.model.blocks.objects import Cutouts, ObjectSet, boxes_of, crop
 from viewshift.model.blocks.pixels import SIDE, PixelNet, stack_maps
 from viewshift.model.config import LossWeights, ModelConfig
 from viewshift.model.lifted.depth import GROUND, lens_code
@@ -115,7 +115,8 @@ class LayoutTopView(TopViewNetwork):
 
     def own_losses(self, truth: Tensor) -> dict[str, Tensor]:
         masks = torch.stack([truth == kind for kind in KINDS.values()], dim=1).float()
-        sums = self.whole.losses(masks, torch.ones_like(masks[..., 0, 0]).bool(), LossWeights())
+        valid = torch.ones_like(masks[..., 0, 0]).bool()
+        sums = self.whole.losses(Cutouts.of(masks, MASK_SIDE), valid, LossWeights())
         return {name: OBJECT_WEIGHT * total / len(truth) for name, total in sums.items()}
 
     @classmethod

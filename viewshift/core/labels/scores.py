@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Float, Int
 
-from viewshift.core.labels.vocabulary import CLASS_COUNT, UNKNOWN
+from viewshift.core.labels.vocabulary import CLASS_COUNT, NAMES, UNKNOWN
 
 Tally = Int[np.ndarray, "*groups 3 classes"]
 """Per class: pixels right, pixels in the truth, pixels predicted. Tallies add up."""
@@ -30,6 +30,12 @@ def mean_iou(total: Tally) -> float:
     """Over the classes present in the truth."""
     right, true, predicted = total[:, total[1] > 0]
     return float(np.mean(right / (true + predicted - right))) if len(true) else float("nan")
+
+
+def class_iou(total: Tally) -> dict[str, float]:
+    """By name, for the classes present in the truth."""
+    right, true, predicted = total
+    return {NAMES[c]: float(right[c] / (true + predicted - right)[c]) for c in np.flatnonzero(true)}
 
 
 def label_scores(total: Tally) -> dict[str, float]:

@@ -1,9 +1,15 @@
 """Where networks run, and at what precision."""
 
 import re
+from collections.abc import Callable
+from functools import wraps
 from multiprocessing import current_process
+from typing import Any, ParamSpec, TypeVar
 
 import torch
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
 def best_device() -> torch.device:
@@ -23,3 +29,17 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 def mixed_precision(device: torch.device, wanted: bool = True) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, wanted and has_fast_bfloat16(device))
+
+
+def in_float32(geometry: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Keeps a function out of autocast: bfloat16's 8 bits would put a point half a pixel off."""
+
+    def widened(value: Any) -> Any:
+        return value.float() if torch.is_tensor(value) and value.is_floating_point() else value
+
+    @wraps(geometry)
+    def exact(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
+        with torch.autocast("cpu", enabled=False), torch.autocast("cuda", enabled=False):
+            return geometry(*map(widened, arguments), **options)  # type: ignore[arg-type]
+
+    return exact

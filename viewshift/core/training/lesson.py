@@ -18,6 +18,10 @@ class Lesson(Generic[Batch]):
     mixed_on_cpu = True
     """Whether bfloat16 speeds it up on a CPU that has instructions for it."""
 
+    def rate_shares(self) -> dict[float, list[nn.Parameter]]:
+        """The model's weights, by the share of the learning rate that they get."""
+        return {1.0: [*self.model.parameters()]}
+
     def batches(self, share: Share) -> Iterator[Batch]:
         """Endless, and the same for the same share. It may run in a worker process, on the CPU."""
         raise NotImplementedError

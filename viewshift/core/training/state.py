@@ -27,6 +27,12 @@ class Record:
         self.curves += [(self.step, f"train/{name}", x) for name, x in self.recent_means().items()]
         self.recent = {}
 
+    def follow(self, earlier: "Record", group: str) -> None:
+        """Count on from an earlier phase, whose training curves join these under `group`."""
+        renamed = [(s, name.replace("train/", f"{group}/"), x) for s, name, x in earlier.curves]
+        self.curves = renamed + [(s + earlier.step, name, x) for s, name, x in self.curves]
+        self.step, self.best_step = self.step + earlier.step, (self.best_step or 0) + earlier.step
+
     def write_curves(self, folder: Path) -> None:
         """A table for each curve, which `dvc plots` draws, and their last values."""
         tables, last = dict[str, str](), dict[str, Any]()

@@ -28,6 +28,10 @@ STEPS_PER_READING = 20
 Terms = dict[str, Tensor]
 
 
+class Diverged(InputError):
+    pass
+
+
 class _Owner(nn.Module):
     """DDP watches `forward`, and losses come from other methods. This runs any code as one."""
 
@@ -52,9 +56,9 @@ class Trainer:
         modules = [lesson.model, *([lesson.adversary] if lesson.adversary else [])]
         self.owners = [self.fabric.setup_module(_Owner(module)) for module in modules]
         settings: dict[str, Any] = {"betas": schedule.betas, "weight_decay": lesson.weight_decay}
-        self.state = State(
-            modules, [torch.optim.AdamW(m.parameters(), **settings, fused=True) for m in modules]
-        )
+        shares = [lesson.rate_shares(), *({1.0: [*m.parameters()]} for m in modules[1:])]
+        groups = ([{"params": p, "share": s} for s, p in one.items() if p] for one in shares)
+        self.state = State(modules, [torch.optim.AdamW(g, **settings, fused=True) for g in groups])
         self.unread: list[Terms] = []
         self.paused = 0.0
 
@@ -105,6 +109,8 @@ class Trainer:
         self._save(kept)
         if record.step or not validate_first:
             self._validate()
+        # Every process must take the same next step, whatever that is.
+        record.best_score = fabric.broadcast(record.best_score)
         if self.leads:
             self.lesson.model.eval().load_state_dict(state.best)
 
@@ -128,10 +134,11 @@ class Trainer:
         if not (terms := self.owners[which](losses)):
             return {}
         optimiser = self.state.optimisers[which]
-        optimiser.param_groups[0]["lr"] = self.schedule.rate_at(done)
+        for group in optimiser.param_groups:
+            group["lr"] = group["share"] * self.schedule.rate_at(done)
         optimiser.zero_grad()
         self.fabric.backward(torch.stack([*terms.values()]).sum(), model=self.owners[which])
-        nn.utils.clip_grad_norm_(optimiser.param_groups[0]["params"], MAX_GRADIENT_NORM)
+        nn.utils.clip_grad_norm_(self.state.modules[which].parameters(), MAX_GRADIENT_NORM)
         optimiser.step()
         return {name: term.detach() for name, term in terms.items()}
 
@@ -158,7 +165,7 @@ class Trainer:
         record, unread, self.unread = self.state.record, self.unread, []
         for name, term in (item for terms in unread for item in terms.items()):
             if not np.isfinite(value := term.item()):
-                raise InputError(f"the {name} loss is not finite; try a lower learning rate")
+                raise Diverged(f"the {name} loss is not finite; try a lower learning rate")
             record.recent.setdefault(name, []).append(value)
         return record.recent_means()
 
