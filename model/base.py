@@ -31,6 +31,8 @@ class LayoutModel(nn.Module):
     """Whether `predict` makes use of the source's depth. Such a model is scored both ways."""
     takes_any_size = False
     """Whether `predict` takes larger squares than it was trained on."""
+    added_later: tuple[str, ...] = ()
+    """Prefixes of weights that older checkpoints lack, and that change nothing at zero."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -39,10 +41,6 @@ class LayoutModel(nn.Module):
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
-
-    def migrated(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
-        """A checkpoint's weights, with any that an earlier version of the class lacked."""
-        return weights
 
     def losses(self, query: Query, target: Target) -> Losses:
         raise NotImplementedError

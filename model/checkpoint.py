@@ -57,8 +57,10 @@ def start_from(model: LayoutModel, path: Path) -> None:
 
 
 def _load(model: LayoutModel, tensors: dict[str, Tensor], path: Path, advice: str = "") -> None:
+    weights = model.state_dict().items()
+    zeros = {name: 0 * one for name, one in weights if name.startswith(model.added_later)}
     try:
-        model.load_state_dict(model.migrated(tensors))
+        model.load_state_dict(zeros | tensors)
     except RuntimeError as error:
         cause = textwrap.shorten(str(error).partition("\n")[2], 200)
         raise InputError(

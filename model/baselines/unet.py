@@ -56,6 +56,8 @@ class Guides(nn.Module):
 class UNet(LayoutModel):
     """`model.width=512` gives pix2pix's own channel counts."""
 
+    added_later = ("guides.",)
+
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
         channels = [config.width // 8 * factor for factor in (1, 2, 4, 8, 8, 8, 8)]
@@ -69,10 +71,6 @@ class UNet(LayoutModel):
         self.output = nn.Linear(FEATURES, CLASS_COUNT)
         zeroed(self.output)
         self.guides = Guides(channels)
-
-    def migrated(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
-        guides = self.guides.state_dict(prefix="guides.")
-        return {name: torch.zeros_like(one) for name, one in guides.items()} | weights
 
     def forward(self, query: Query) -> tuple[Float[Tensor, "b k h w"], Int[Tensor, "b k"]]:
         """Logits, and the class of each."""

@@ -12,7 +12,7 @@ from viewshift.model.config import ModelConfig
 from viewshift.model.paper.order import OrderNet
 
 CLASS_SIZE, FIRST_SIDE = 7, 8
-FLOOR = 1e-3
+FLOOR, DOUBT_GAIN = 1e-3, 2.0
 
 
 @in_float32
@@ -29,6 +29,10 @@ def occlude(
     return masks * clear.exp().view_as(masks)
 
 
+def _log(weights: Tensor) -> Tensor:
+    return (weights + FLOOR).log()
+
+
 class Refiner(nn.Module):
     """Each block enlarges the last one's features, and convolves them with the coarse layout."""
 
@@ -43,11 +47,12 @@ class Refiner(nn.Module):
             for level, (before, after) in enumerate(pairwise(channels))
         )
         self.keys = nn.Sequential(ClassEmbedding(32), zeroed(nn.Linear(32, channels[-1])))
+        self.doubt = zeroed(nn.Linear(32, 1))
 
     def forward(
-        self, weights: Float[Tensor, "b n h w"], classes: Int[Tensor, "b n"]
+        self, masks: Tensor, weights: Float[Tensor, "b n h w"], classes: Int[Tensor, "b n"]
     ) -> Float[Tensor, "b n h w"]:
-        """A correction to each object's log weight."""
+        """Each object's log weight, corrected."""
         vectors = torch.cat([self.classes(classes), torch.ones_like(classes[..., None])], dim=-1)
         coarse = torch.einsum("bnhw,bnc->bhwc", weights, vectors).permute(0, 3, 1, 2)
         features: list[Tensor] = []
@@ -56,9 +61,11 @@ class Refiner(nn.Module):
             features = [
                 block(torch.cat([resize(part, side) for part in (coarse, *features)], dim=1))
             ]
-        return torch.einsum(
-            "bchw,bnc->bnhw", resize(features[0], weights.shape[-1]), self.keys(classes)
-        )
+        finest, logits = resize(features[0], weights.shape[-1]), _log(weights)
+        # A predicted mask is the part that shows, so to hide it again by order may be too much.
+        doubt = DOUBT_GAIN * self.doubt(self.keys[0](classes))[..., None]
+        logits = logits + doubt * (_log(masks) - logits)
+        return logits + torch.einsum("bchw,bnc->bnhw", finest, self.keys(classes))
 
 
 class Composer(nn.Module):
@@ -72,7 +79,5 @@ class Composer(nn.Module):
         weights = (
             occlude(masks, self.order_net.in_front(masks, classes)) if self.order_net else masks
         )
-        logits = (weights + FLOOR).log()
-        if self.refiner:
-            logits = logits + self.refiner(weights, classes)
+        logits = self.refiner(masks, weights, classes) if self.refiner else _log(weights)
         return logits - 1e4 * ~valid[..., None, None]

@@ -19,6 +19,7 @@ OBJECT_OVERLAP, CLASS_OVERLAP, ENTROPY_BESIDE_OVERLAP = 3.0, 2.0, 0.25
 
 class PaperModel(LayoutModel):
     takes_any_size = True
+    added_later = ("composer.refiner.doubt.",)
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
