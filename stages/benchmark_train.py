@@ -13,7 +13,7 @@ from viewshift.workspace.common import DATA, ORDER_NET, run_config, section
 from viewshift.workspace.custom_model import allow_workspace_imports, benchmark_row
 from viewshift.workspace.owning import writing_into
 from viewshift.workspace.running import run
-from viewshift.workspace.training import state_file
+from viewshift.workspace.training import forget, state_file
 
 
 def main(name: str) -> None:
@@ -49,6 +49,7 @@ def main(name: str) -> None:
             for number, trainer in enumerate(others, 1):
                 trainer.write(out / name / f"model-{number}.safetensors")
             (out / name / "training.json").write_text(json.dumps(about, indent=2))
+        forget(states)
 
 
 if __name__ == "__main__":

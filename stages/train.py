@@ -6,7 +6,7 @@ from viewshift.workspace.common import DATA, ORDER_NET, REPORTS, run_config, sec
 from viewshift.workspace.custom_model import allow_workspace_imports, start_weights
 from viewshift.workspace.owning import writing_into
 from viewshift.workspace.running import run
-from viewshift.workspace.training import state_file
+from viewshift.workspace.training import forget, state_file
 
 
 def main() -> None:
@@ -20,6 +20,7 @@ def main() -> None:
     if trainer.leads:
         with writing_into(DATA / "train") as out, writing_into(REPORTS / "training") as curves:
             trainer.write(out / "model.safetensors", curves)
+        forget(state)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from viewshift.core.labels.vocabulary import NAMES, PALETTE
 from viewshift.model.evaluation import pictures
 from viewshift.model.evaluation.methods import Method
 from viewshift.model.evaluation.scoring import MIN_VIDEOS
-from viewshift.model.evaluation.tables import describe_pairs
+from viewshift.model.evaluation.tables import describe_pairs, markdown
 from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.pairs.shards import Pair
 from viewshift.pipeline.sources.clip import Clip
@@ -44,13 +44,22 @@ class Section:
 
 
 def write_tables(folder: Path, title: str, sections: Sequence[Section]) -> None:
-    """A page of tables and pictures, with the scores beside it as `metrics.json`."""
+    """A page of tables and pictures, with the scores beside it as JSON and as Markdown."""
     folder.mkdir(parents=True, exist_ok=True)
     scores = {section.title: section.scores for section in sections if section.scores}
     (folder / "metrics.json").write_text(json.dumps(scores, indent=2))
     render("tables.html", folder / "index.html", title=title, sections=sections)
-    for name, table in scores.items():
-        print(f"{name}\n{pd.DataFrame(table).T.to_string(float_format='%.3f')}")
+    tables = "\n".join(_markdown(name, table) for name, table in scores.items())
+    (folder / "table.md").write_text(tables, encoding="utf-8")
+    print(tables)
+
+
+def _markdown(title: str, table: Mapping[str, Mapping[str, float | None]]) -> str:
+    lines = [
+        [name, *("-" if value is None else f"{value:.3f}" for value in row.values())]
+        for name, row in table.items()
+    ]
+    return markdown([title, *next(iter(table.values()))], *lines)
 
 
 def move_charts(by_move: pd.DataFrame) -> list[str]:

@@ -1,6 +1,6 @@
 """A table of scores as CSV, LaTeX and Markdown."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,12 +39,15 @@ def _measures(row: Mapping[str, Any]) -> dict[str, str]:
     return {"mIoU": shown.pop("mIoU") + spread, "95% interval": interval} | shown
 
 
+def markdown(header: Sequence[str], *body: Sequence[str]) -> str:
+    return "".join(f"| {' | '.join(line)} |\n" for line in (header, ["---"] * len(header), *body))
+
+
 def write_score_tables(summary: Summary, stem: Path) -> None:
     """Each carries the pairs' fingerprint."""
     pd.DataFrame(summary).T.rename_axis("method").to_csv(stem.with_suffix(".csv"))
     (header, *body), about = cells(summary), describe_pairs(summary)
-    lines = [f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *body)]
-    stem.with_suffix(".md").write_text("\n".join([*lines, "", f"{about}.", ""]), encoding="utf-8")
+    stem.with_suffix(".md").write_text(f"{markdown(header, *body)}\n{about}.\n", encoding="utf-8")
     first, *rest = (" & ".join(line).translate(_LATEX) + r" \\" for line in (header, *body))
     latex = [
         rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",

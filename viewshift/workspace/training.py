@@ -1,5 +1,6 @@
 """Train a network in a stage: resumably, and with one process writing."""
 
+import shutil
 from pathlib import Path
 
 from viewshift.core.io.bundles import clip_digests
@@ -24,12 +25,18 @@ def state_file(stage: str, settings: object, *inputs: Path) -> Path:
     return cache_folder(stage, settings, contents, run.precision, run.devices * run.nodes) / "state"
 
 
+def forget(state: Path) -> None:
+    """Once its results are written. A forced rerun then really trains."""
+    shutil.rmtree(state.parent, ignore_errors=True)
+
+
 def train_helper(name: str, lesson: Lesson, schedule: Schedule) -> None:
     """A small network that is fitted on the shards, as `data/NAME/NAME.safetensors`."""
     trainer = Trainer(lesson, schedule, run_config().on_one_device())
-    trainer.fit(state_file(name, schedule, DATA / "pairs"))
+    trainer.fit(state := state_file(name, schedule, DATA / "pairs"))
     with writing_into(DATA / name) as out:
         trainer.write(out / f"{name}.safetensors")
+    forget(state)
 
 
 def train_application(name: str, lesson: Lesson, schedule: Schedule, state: Path) -> None:
@@ -39,3 +46,4 @@ def train_application(name: str, lesson: Lesson, schedule: Schedule, state: Path
     if trainer.leads:
         with writing_into(DATA) as out:
             trainer.write(out / name / f"{name}.safetensors", out / name / "curves")
+        forget(state)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from multiprocessing import get_all_start_methods
 from typing import Any
 
 import torch
@@ -44,8 +45,15 @@ def load_batches(
     on_gpu = device.type == "cuda"
     spare = min(max(cpu_count() // run.devices - 1, 1), MAX_WORKERS)
     workers = min(run.workers or spare * on_gpu, spare)
+    # A lesson holds networks that cannot be pickled, so workers must be forked.
+    workers *= "fork" in get_all_start_methods()
     for batch in DataLoader(
-        _Steps(batches, share), None, num_workers=workers, collate_fn=_unchanged, pin_memory=on_gpu
+        _Steps(batches, share),
+        batch_size=None,
+        num_workers=workers,
+        collate_fn=_unchanged,
+        pin_memory=on_gpu,
+        multiprocessing_context="fork" if workers else None,
     ):
         if isinstance(batch, InputError):
             raise batch
