@@ -6,11 +6,13 @@ from pathlib import Path
 from viewshift.core.errors import InputError
 from viewshift.graph.params import checked_params, ignored_params
 from viewshift.graph.upgrade import refuse_old_graph
-from viewshift.workspace.common import DATA
+from viewshift.workspace.common import DATA, user_path
 from viewshift.workspace.graphs import stages
 from viewshift.workspace.owning import refuse_foreign, writing_into
 from viewshift.workspace.running import run
 from viewshift.workspace.stamps import STAMPS, code_of, stamp, write_stamps
+
+REPLACED_FIRST = ("data/segmenter", "data/depth_net", "data/scenes/viewshift")
 
 
 def main() -> None:
@@ -20,6 +22,10 @@ def main() -> None:
         print(f"note: {note}")
     if params.train.checkpoint == "packaged" and params.model.name != "lifted":
         raise InputError("train.checkpoint=packaged is a lifted model: set model.name=lifted")
+    for name, network in (("segment", params.segment), ("depth", params.depth)):
+        folder = user_path(network.model.removeprefix("fit:"))
+        if any(folder.is_relative_to(user_path(out)) for out in REPLACED_FIRST):
+            raise InputError(f"{name}.model: a stage replaces {folder}; name a copy of it")
     # DVC deletes a stage's outputs before it starts the stage, so only an earlier one can look.
     refuse_foreign(o for s in stages().values() if s.graph == "dvc.yaml" for o in s.out_paths())
     names = [name for name in stages() if name not in ("check", "row")]

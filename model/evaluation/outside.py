@@ -44,7 +44,7 @@ class _Checker:
 
 
 def _whole_numbers(values: Any, name: object) -> np.ndarray:
-    ids = np.asarray(values.cpu() if torch.is_tensor(values) else values)
+    ids = np.asarray(values.detach().cpu() if torch.is_tensor(values) else values)
     if ids.ndim != 2 or ids.dtype.kind not in "iu" or not ids.size:
         raise InputError(f"{name} must be H x W class ids, not {ids.shape} of {ids.dtype}")
     return ids.astype(np.int64)
@@ -86,6 +86,8 @@ def score(
     predictions in its order; that adds the benchmark's other measures, and the fingerprint.
     """
     checker = _Checker(zero_based, "pass zero_based=True")
+    if not isinstance(predicted, Iterable) or not isinstance(truth, Iterable | Path):
+        raise InputError("score takes predicted layouts, and true layouts or a whole PairDataset")
     if isinstance(truth, PairDataset | str | Path):
         folder = (truth if isinstance(truth, PairDataset) else PairDataset(truth)).folder
         row, total = _score_pairs(predicted, folder, checker)

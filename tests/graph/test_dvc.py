@@ -94,7 +94,11 @@ def test_files_that_users_keep_beside_the_outputs_are_left_alone(first_run):
 
 @pytest.mark.parametrize("command", [["repro"], ["exp", "run"]])
 def test_files_inside_an_output_stop_the_run_and_are_kept(checkout, command):
-    inside = ["data/pairs/train/mine.parquet", "data/depth/viewshift/a.png"]
+    inside = [
+        "data/pairs/train/mine.parquet",
+        "data/pairs/mine/part-00.parquet",
+        "data/depth/viewshift/a.png",
+    ]
     inside += ["data/scenes/tours/frames/kitchen/1.jpg", "data/viewshift/notes.txt"]
     plant(checkout, inside)
     write_params(checkout, {"scenes.seed": 1})
@@ -147,7 +151,9 @@ def test_the_default_heads_record_an_experiment_without_retraining(checkout):
     assert stages_run(sh(checkout, "dvc", "exp", "run", "-n", "four", *overrides)) == set()
     header = sh(checkout, "dvc", "exp", "show", "--csv").splitlines()[0]
     assert "model.miou" in header and len(header.split(",")) < 200
+    sh(checkout, "dvc", "exp", "run", "-n", "unscored", "-Smodel.name=unet", "check")
     table = sh(checkout, sys.executable, "-m", "viewshift", "compare")
+    assert re.search(r"unscored +\S+ +- +-", table), table
     assert re.search(r"four +run.workers=3 +0\.\d{3}", table) and "model.heads" not in table
     assert max(map(len, table.splitlines())) <= 100
 

@@ -92,6 +92,8 @@ def test_a_folder_joins_the_table_as_a_row(workspace):
         save(workspace / "copies" / name, pair.source_layout)
         last = save(workspace / "lowered" / name, np.maximum(pair.target_layout, 1) - 1)
     command("score", "copies", "--name", "first")
+    with pytest.raises(InputError, match="a row of ours"):
+        command("score", "copies", "--name", "model")
     with pytest.raises(InputError, match="--zero-based"):
         command("score", "lowered")
     printed = command("score", "lowered", "--zero-based", "--out", "all.json")

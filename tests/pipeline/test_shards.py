@@ -140,3 +140,11 @@ def test_a_fault_of_ours_is_no_skipped_clip_and_costs_no_other_clip(
     monkeypatch.undo()
     run_stages(tmp_path, "track")
     assert "track: 1 clips to do, 5 already done" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("source", ["data/scenes", "data/scenes/tours"])
+def test_tours_that_are_named_as_the_footage_stay(annotated, tmp_path, source):
+    copy_without(annotated, tmp_path)
+    write_params(tmp_path, {"data.source": source})
+    run_stages(tmp_path, "scenes index")
+    assert len(pd.read_parquet(tmp_path / "data/index/clips.parquet")) == 6

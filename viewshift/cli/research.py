@@ -78,8 +78,8 @@ def score(
     from viewshift.workspace.scoring import print_scores
     from viewshift.workspace.submitting import submit
 
-    if out and out.exists():
-        raise InputError(f"{out} exists already")
+    if out and (out.exists() or not out.parent.is_dir()):
+        raise InputError(f"--out must be a new file in an existing folder, and {out} is not")
     table, written = submit(folder, name, pairs, uses_depth, zero_based)
     print_scores(table)
     print(f"See {written / 'table.csv'}, and table.tex beside it")
@@ -93,8 +93,8 @@ def testset(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder."
     from viewshift.pipeline.pairs.shards import count_pairs, read_pairs
     from viewshift.pipeline.scenes.fixed_pairs import MOVES, VERSION, write_test_set
 
-    if folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty; choose a new folder")
+    if folder.is_file() or (folder.exists() and any(folder.iterdir())):
+        raise InputError(f"{folder} is in the way; choose a new folder")
     write_test_set(folder)
     for part in (folder / reach for reach in MOVES):
         fingerprint = Fingerprint()

@@ -12,7 +12,7 @@ from viewshift.graph.derived import starting_files, write_files
 from viewshift.workspace.graphs import GRAPHS, TEMPLATES
 
 COPIED = GRAPHS | {".dvc/config": TEMPLATES / "dvc-config", ".dvcignore": TEMPLATES / "dvcignore"}
-GITIGNORE = "/data/\n/reports/\n/.viewshift-cache/\n__pycache__/\n"
+GITIGNORE = "/data/\n/reports/\n/dvc_plots/\n/.viewshift-cache/\n__pycache__/\n"
 FALLBACK_IDENTITY = {"user.name": "viewshift", "user.email": "viewshift@localhost"}
 
 

@@ -20,7 +20,7 @@ from viewshift.graph.init import COPIED
 from viewshift.graph.params import checked_params
 from viewshift.workspace.common import DATA, OWN
 from viewshift.workspace.graphs import GRAPHS, stages
-from viewshift.workspace.owning import foreign_files, list_files
+from viewshift.workspace.owning import WRITTEN, foreign_files, list_files
 
 OLD_MARK, BACKUP = "${code}/", ".0.1.0"
 NESTED = ("segmenter", "depth_net", "segment", "depth", "clean", "track", "frames", "kitti")
@@ -114,9 +114,11 @@ def _move_outputs() -> list[str]:
     done = []
     for old, new in moves:
         files = {path for path in old.rglob("*") if path.is_file()}
-        if not files or (new != old and new.exists()):
+        if not files or (new / WRITTEN).exists() or (new != old and new.exists()):
             continue
-        if not (ours := files - {*foreign_files(old)} - STAY):
+        if others := {*foreign_files(old)}:
+            done.append(f"{old}: left {len(others)} files that DVC's cache does not know")
+        if not (ours := files - others - STAY):
             continue
         moved = [new / file.relative_to(old) for file in sorted(ours)]
         for file, target in zip(sorted(ours), moved, strict=True):

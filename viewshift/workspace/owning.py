@@ -64,7 +64,7 @@ def refuse_foreign(outs: Iterable[Path]) -> None:
         if foreign := next(foreign_files(out), None):
             raise InputError(
                 f"{foreign} is in the way: a stage replaces {out}, and viewshift did not write "
-                "that file, or it has been changed since. Move it elsewhere; nothing was deleted"
+                "that file, or it has been changed since. Move it, or that whole path, elsewhere"
             )
 
 

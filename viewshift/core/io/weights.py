@@ -32,6 +32,8 @@ def save_tensors(tensors: Mapping[str, Tensor], path: Path, **about: Any) -> Non
 
 
 def read_weights(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder; name the .safetensors file in it")
     try:
         with safe_open(path, "pt") as file:
             about = json.loads((file.metadata() or {}).get("viewshift", "{}"))
