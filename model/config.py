@@ -50,7 +50,7 @@ _ABLATIONS: dict[str, dict[str, Any]] = {
     | {"train": {"steps": 2000, "learning_rate": 1e-4, "decay": False, "objects_alone": 0}},
 }
 ROWS: dict[str, dict[str, Any]] = {
-    "unet": {"name": "unet", "train": {"steps": 1500}},
+    "unet": {"name": "unet", "train": {"steps": 2000}},
     "layoutgan": {"name": "layoutgan"},
     "layoutgan_olc": {"name": "layoutgan_olc"},
     "gvsnet": {"name": "gvsnet", "train": {"steps": 600}},

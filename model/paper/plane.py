@@ -58,6 +58,7 @@ def move(objects: Cutouts, homography: Homography) -> Cutouts:
     """Boxes and masks in the new view. An object that leaves it has an empty mask."""
     side, edges = objects.crops.shape[-1], edges_of(objects.boxes)
     outward = at_the_frame(edges) * (2 * edges - 1).sign()
+    # In the box's own coordinates. A side that the frame cuts has no end.
     reach = 1 + 1e3 * outward.abs()[..., None]
     back = _inverse(homography @ _from_box(objects.boxes))
     centres = (torch.arange(side, device=edges.device) + 0.5) * 2 / side - 1

@@ -3,12 +3,13 @@ import tomllib
 from contextlib import chdir
 
 import pytest
+from commands import sh
 from footage import ROOT, write_params
 from packaging.requirements import Requirement
 from ruamel.yaml import YAML
 
 from viewshift.graph import derived
-from viewshift.graph.params import Params, checked_params, flattened, ignored_params
+from viewshift.graph.params import Params, checked_params, ignored_params
 from viewshift.workspace.graphs import stages
 
 yaml = YAML(typ="safe")
@@ -17,9 +18,9 @@ yaml = YAML(typ="safe")
 def test_the_derived_files_are_fresh():
     """If not, run `make derived`. Runs leave their own values in params.yaml and dvc.lock."""
     assert (ROOT / "docs/params.md").read_text() == derived.params_page()
-    defaults, written = Params().model_dump(mode="json"), yaml.load(ROOT / "params.yaml")
-    assert yaml.load(derived.params_yaml()) == defaults
-    assert flattened(written).keys() == flattened(defaults).keys()
+    assert yaml.load(derived.params_yaml()) == Params().model_dump(mode="json")
+    if (ROOT / "params.yaml").read_text() != derived.params_yaml():
+        assert sh(ROOT, "git", "show", "HEAD:params.yaml") == derived.params_yaml()
     for name, stage in yaml.load(ROOT / "dvc.lock")["stages"].items():
         assert {out["path"] for out in stage["outs"]} == {*stages()[name].outs}
 

@@ -57,3 +57,14 @@ def test_no_file_is_written_for_what_it_cannot_give(checkpoint, tmp_path):
         assert CliRunner().invoke(app, arguments + extra).exit_code == 0
     written = {path.parent.name for path in tmp_path.glob("out/*/*.png")}
     assert written == {"labels", "colours", "instances"}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [np.zeros((9, 9), int), np.ones((1, 1), int), np.arange(900).reshape(10, 90) % 150],
+    ids=["nothing", "one pixel", "900 objects"],
+)
+def test_any_map_and_any_move_give_a_view(checkpoint, layout):
+    poses = [move(yaw=180), move(forward=1), move(right=30)]
+    views = viewshift.predict(layout, poses, checkpoint=checkpoint)
+    assert views.layouts.shape == (3, *layout.shape) and np.isin(views.layouts, layout).all()
