@@ -21,7 +21,7 @@ from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.pairs.shards import Pair
 from viewshift.pipeline.sources.clip import Clip
 
-EXAMPLES, STRIP_FRAMES = 6, 6
+EXAMPLES, STRIP_FRAMES, MIN_CHARTED_PAIRS = 6, 6, 10
 
 
 def render(template: str, path: Path, **values: Any) -> None:
@@ -63,7 +63,8 @@ def _markdown(title: str, table: Mapping[str, Mapping[str, float | None]]) -> st
 
 
 def move_charts(by_move: pd.DataFrame) -> list[str]:
-    """None, if the moves are all of one size."""
+    """None, if the moves are all of one size. Sizes with only a few pairs would be noise."""
+    by_move = by_move[by_move.pairs >= MIN_CHARTED_PAIRS]
     lines = {
         str(name): (rows.move, rows.miou) for name, rows in by_move.groupby("method", sort=False)
     }

@@ -19,6 +19,8 @@ from viewshift.model.training.layouts import LayoutLesson
 from viewshift.model.training.objects import ObjectLesson
 
 OBJECT_BATCHES = 4
+OBJECT_VALIDATIONS = 4
+"""Times as many as `train.validations`: a few clips are overfitted early in the first phase."""
 OBJECT_RATE, COMPOSER_RATE, SETTLED_RATE = 0.5, 0.25, 0.01
 """Shares of `train.learning_rate`. What the first phase has learnt is only nudged in the second."""
 
@@ -69,7 +71,7 @@ def train_layout_model(
     config = config.model_copy(update=rest | _seconds(config, 1 - share))
     torch.manual_seed(config.seed)
     trainer = Trainer(CompositionLesson(model, config, pairs), config, run)
-    trainer.fit(state)
+    trainer.fit(state, validate_first=True)
     trainer.state.record.follow(first, "objects")
     return trainer
 
@@ -79,11 +81,12 @@ def _train_objects(
 ) -> Record:
     changes = _seconds(config, config.objects_alone) | {
         "steps": int(config.objects_alone * config.steps),
+        "validations": OBJECT_VALIDATIONS * config.validations,
         "batch": OBJECT_BATCHES * config.batch,
         "learning_rate": OBJECT_RATE * config.learning_rate,
     }
     trainer = Trainer(ObjectLesson(model, config, pairs), config.model_copy(update=changes), run)
-    trainer.fit(state)
+    trainer.fit(state, validate_first=True)
     return trainer.state.record
 
 
