@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import typer
-from sequences import make_pairs, pooled
+from sequences import make_pairs, pooled, scene_methods
 from tables import write_measures, write_table
 
 from viewshift.core.labels import scores
@@ -63,7 +63,9 @@ def main(with_model: bool = True, split: str | None = None) -> None:
             for total, objects in zip(against_truth.values(), cleaned, strict=True):
                 if "labels" in frame.truth:
                     total += scores.tally(objects.labels, frame.read_truth("labels", footage.size))
-    methods = PLAIN | (model_methods("packaged", load_model(PACKAGED)) if with_model else {})
+    methods = dict(PLAIN)
+    if with_model:
+        methods |= model_methods("packaged", load_model(PACKAGED)) | scene_methods()
     groups = {f"{gap:.2g} s": pairs[gap, "all"] for gap in gaps}
     groups["1 s, fused labels"] = pairs[1.0, "fused"]
     rows = [gap_row(gap, methods, some) for gap, some in groups.items() if some]

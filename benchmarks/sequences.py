@@ -1,11 +1,17 @@
 """What the accuracy benchmarks share: reading clips, and scoring pairs at a fixed gap."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
+import numpy as np
+
+import viewshift
 from viewshift.core.labels import scores
+from viewshift.core.labels.regions import split_objects
 from viewshift.core.runtime.progress import progress
 from viewshift.model.evaluation.methods import Method
+from viewshift.pipeline.annotation.alignment import measured_view
 from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.pairs.building import AnnotatedFrame, pair_row
 from viewshift.pipeline.pairs.shards import Pair
@@ -30,6 +36,37 @@ def make_pairs(
     frames = [AnnotatedFrame(*parts, None, 1.0) for parts in zip(objects, views, strict=True)]
     for source, target in chosen:
         yield Pair.from_row(pair_row(name, name, frames[source], frames[target], 1.0))
+
+
+def true_pairs(source: Path, gap: int, every: int = 1) -> list[Pair]:
+    """Of footage with true labels and depth: frame i to frame i + gap."""
+    pairs: list[Pair] = []
+    for clip in read_clips(source):
+        layouts = [frame.read_truth("labels", SIZE) for frame in clip.frames]
+        objects = [Objects(layout, split_objects(layout)) for layout in layouts]
+        views = [measured_view(frame, frame.read_truth("depth", SIZE)) for frame in clip.frames]
+        chosen = [(index, index + gap) for index in range(0, len(views) - gap, every)]
+        pairs += make_pairs(clip.name, objects, views, chosen)
+    return pairs
+
+
+def scene_methods() -> dict[str, Method]:
+    """`viewshift.predict` with nothing furnished. A clip's lens is taken not to change."""
+
+    def predict(with_depth: bool, pairs: list[Pair]) -> list[np.ndarray]:
+        return [
+            viewshift.predict(
+                pair.source_layout,
+                pair.pose,
+                intrinsics=pair.intrinsics,
+                depth=pair.source_depth if with_depth else None,
+                furnish=False,
+            ).layouts[0]
+            for pair in pairs
+        ]
+
+    names = {"scene": False, "scene_with_depth": True}
+    return {name: Method(partial(predict, given), given) for name, given in names.items()}
 
 
 def pooled(

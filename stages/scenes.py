@@ -14,6 +14,8 @@ from viewshift.workspace.running import run
 
 def main() -> None:
     config, source = section("scenes", ScenesConfig), section("data", DataConfig).source
+    if config.furniture:
+        config = config.model_copy(update={"furniture": str(user_path(config.furniture))})
     with writing_into(DATA / "scenes") as out:
         (stills := out / OWN).mkdir()
         if not _is_the_footage(DATA / "scenes" / "tours", source):

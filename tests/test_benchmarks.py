@@ -10,7 +10,7 @@ from viewshift.workspace.graphs import stages
 from viewshift.workspace.owning import refuse_foreign
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
-SHARED_CODE = {"plain_recipe", "sequences"}
+SHARED_CODE = {"plain_recipe", "sequences", "room_checks", "room_sheets"}
 PAGE = "a\n<!-- one -->\nold\n<!-- /one -->\nb\n<!-- two -->\n<!-- /two -->\nc\n"
 
 

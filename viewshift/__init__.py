@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from viewshift.api import Views, predict, render
+    from viewshift.api import lift, predict, render
     from viewshift.core.errors import InputError
     from viewshift.inputs.paths import camera_path, move
     from viewshift.inputs.source import read_source
@@ -12,15 +12,21 @@ if TYPE_CHECKING:
     from viewshift.model.dataset import PairDataset
     from viewshift.model.evaluation.outside import score
     from viewshift.scene.edits import Edit
+    from viewshift.scene.saving import load_scene
+    from viewshift.scene.scene import Scene
+    from viewshift.scene.view import Views
 
 __all__ = [
     "Edit",
     "InputError",
     "PairDataset",
     "Query",
+    "Scene",
     "Target",
     "Views",
     "camera_path",
+    "lift",
+    "load_scene",
     "move",
     "predict",
     "read_source",
@@ -34,9 +40,12 @@ HOMES = {
     "InputError": "core.errors",
     "PairDataset": "model.dataset",
     "Query": "model.batch",
+    "Scene": "scene.scene",
     "Target": "model.batch",
-    "Views": "api",
+    "Views": "scene.view",
     "camera_path": "inputs.paths",
+    "lift": "api",
+    "load_scene": "scene.saving",
     "move": "inputs.paths",
     "predict": "api",
     "read_source": "inputs.source",

@@ -4,6 +4,7 @@ import torch
 from jaxtyping import Float, Int
 from torch import Tensor, nn
 
+from viewshift.core.labels.kinds import IS_GROUND
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.model.blocks.layers import ClassEmbedding, camera_code, zeroed
 from viewshift.model.blocks.objects import ObjectSet, boxes_of, crop
@@ -12,8 +13,6 @@ from viewshift.model.config import ModelConfig
 from viewshift.model.paper.context import SHAPE_SIDE, ObjectContext
 
 CLASS_SIZE = 12
-GROUND = ["floor", "rug", "road", "sidewalk", "path", "grass", "earth", "field", "sand", "land"]
-GROUND += ["water", "sea", "river", "lake", "runway", "dirt track", "swimming pool"]
 LOG_RANGE = 3.4
 """Depth stays within about 30 times the median, either way."""
 
@@ -25,7 +24,7 @@ def _contacts(
 
     For a level camera, whatever stands or hangs there has a disparity in proportion to it.
     """
-    ground = torch.isin(layout, torch.tensor([IDS[name] for name in GROUND], device=layout.device))
+    ground = torch.tensor(IS_GROUND, device=layout.device)[layout]
     below = torch.where(ground, down, 9).flip(1).cummin(dim=1).values.flip(1)
     above = torch.where(layout == IDS["ceiling"], -down, 9).cummin(dim=1).values
     slopes = torch.stack([below, above], dim=1)

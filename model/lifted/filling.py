@@ -9,19 +9,18 @@ import torch
 from viewshift.core.geometry.pinhole import Intrinsics, mirrored_lens
 from viewshift.core.geometry.raster import Canvas
 from viewshift.core.io.images import stretch_nearest, stretch_smooth
-from viewshift.core.labels.vocabulary import IDS, IS_STUFF
+from viewshift.core.labels.kinds import IS_GROUND, among
+from viewshift.core.labels.vocabulary import IS_STUFF
 from viewshift.model.blocks.pixels import SIDE
 from viewshift.model.lifted.completion import Completer
-from viewshift.model.lifted.depth import GROUND, LOG_RANGE
+from viewshift.model.lifted.depth import LOG_RANGE
 from viewshift.model.lifted.invention import Invented, Inventor
 from viewshift.model.lifted.partial import PartialViews
 
 MIN_SHARE_ON_FREE_STUFF = 0.85
-IN_FRONT = 0.96
 THING_CAUTION = 0.5
 """Training weighs things up so that they are learnt, which leaves them too eager to spread."""
-_GROUND_IDS = [IDS[name] for name in GROUND]
-_SUPPORT_IDS = [*_GROUND_IDS, *(IDS[name] for name in ("wall", "ceiling", "building", "house"))]
+_SUPPORTS = IS_GROUND | among("wall, ceiling, building, house")
 
 
 @dataclass
@@ -43,7 +42,7 @@ def complete(
     """The likeliest object and depth everywhere, and the features to draw new objects from."""
     device = next(completer.parameters()).device
     lenses = torch.tensor(np.array([intrinsics, mirrored_lens(intrinsics)]), device=device).float()
-    # The networks know depths around 1, wherever along a path the camera has got to.
+    # The networks know depths around 1.
     unit = float(np.median(coarse.depth[coarse.ids >= 0])) if (coarse.ids >= 0).any() else 1.0
     # The view and its mirror image give two opinions, and their mean is better than either.
     both = [Canvas(coarse.ids[:, ::way], coarse.depth[:, ::way] / unit) for way in (1, -1)]
@@ -73,12 +72,9 @@ def invent(
     free: np.ndarray,
     classes: np.ndarray,
     rng: np.random.Generator,
-) -> tuple[Filling, np.ndarray]:
-    """Draw new things where `free` allows. They come apart from the filling, which goes on behind.
-
-    Returns them with id 0 elsewhere, and the class table with them added.
-    """
-    things = Filling(np.zeros_like(filling.instances), filling.depth.copy())
+) -> tuple[np.ndarray, np.ndarray]:
+    """New things where `free` allows, with id 0 elsewhere; and the class table with them added."""
+    things = np.zeros_like(filling.instances)
     behind = classes[stretch_nearest(filling.instances, SIDE, SIDE)]
     free = free & IS_STUFF[behind]
     allowed = stretch_smooth(free.astype(np.float32), *features.shape[1:]) > 0.9
@@ -87,23 +83,12 @@ def invent(
         if cells.sum() < 4 or free[cells].mean() < MIN_SHARE_ON_FREE_STUFF:
             continue
         foot = np.flatnonzero(cells.any(axis=1))[-1]
-        if not np.isin(behind[foot, cells[foot]], _SUPPORT_IDS).any():
+        if not _SUPPORTS[behind[foot, cells[foot]]].any():
             continue
-        things.instances[_mask(thing, things.instances.shape) & (things.instances == 0)] = len(
-            classes
-        )
+        things[_mask(thing, things.shape) & (things == 0)] = len(classes)
         around = cv2.dilate(cells.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool) & free
-        things.depth[around] = resting_depth(cells, filling.depth, behind)[around]
         classes, free = np.append(classes, thing.class_id), free & ~around
     return things, classes
-
-
-def resting_depth(cells: np.ndarray, depth: np.ndarray, layout: np.ndarray) -> np.ndarray:
-    """An object stands upright if its foot is on the ground, or else lies on what is behind."""
-    foot = np.flatnonzero(cells.any(axis=1))[-1]
-    on_ground = cells[foot] & np.isin(layout[foot], _GROUND_IDS)
-    upright = np.median(depth[foot, on_ground]) if on_ground.any() else np.inf
-    return IN_FRONT * np.minimum(depth, upright)
 
 
 def _mask(thing: Invented, size: tuple[int, ...]) -> np.ndarray:

@@ -4,8 +4,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from viewshift.core.geometry.raster import Canvas
 from viewshift.core.geometry.warp import fill_nearest
+from viewshift.core.io.images import stretch_nearest
+from viewshift.core.labels.regions import number_objects
 from viewshift.core.labels.vocabulary import IS_STUFF
 from viewshift.model.base import LayoutModel, Losses
 from viewshift.model.batch import Query, Target
@@ -16,11 +17,11 @@ from viewshift.model.config import ModelConfig
 from viewshift.model.lifted.completion import MASK_SIDE, Completer
 from viewshift.model.lifted.depth import DepthNet, depth_loss, to_depth
 from viewshift.model.lifted.invention import Inventor
-from viewshift.model.lifted.partial import PartialViews, with_staples
-from viewshift.model.lifted.scene import Scene
+from viewshift.model.lifted.moving import class_table, moved_layout
+from viewshift.model.lifted.partial import PartialViews
 from viewshift.model.lifted.surface import Surface
 
-GIVEN_DEPTH_SHARE = 0.6
+GIVEN_DEPTH_SHARE, GIVEN_DEPTH_SIDE = 0.6, 128
 CUT_OUT_SHARE = 0.15
 PIXELS_PER_VIEW = 640
 SEEN_WEIGHT, THING_WEIGHT = 0.1, 1.5
@@ -97,27 +98,40 @@ class LiftedModel(LayoutModel):
         for layout, instances, depth, lens, target_lens, pose in zip(
             *(a.cpu().numpy() for a in arrays), strict=True
         ):
-            classes = np.zeros(instances.max() + 1, dtype=np.int64)
-            classes[instances] = layout
-            canvas = Canvas.empty(SIDE, SIDE)
-            surface = Surface.lift(instances, fill_nearest(depth, depth > 0), lens, np.eye(4))
-            surface.draw(canvas, target_lens, pose)
+            surface = Surface.lift(instances, fill_nearest(depth, depth > 0), lens)
+            canvas = surface.draw(target_lens, pose, (SIDE, SIDE))
             if torch.rand(()) < CUT_OUT_SHARE:
-                # Teaches it what to put where an object was deleted.
+                # Teaches it what lies behind an object.
                 top, left, height, width = (
                     torch.rand(4) * torch.tensor([0.8, 0.8, 0.5, 0.5]) * SIDE
                 ).int()
                 canvas.ids[top : top + height, left : left + width] = -1
             canvases.append(canvas)
-            tables.append(with_staples(classes))
+            tables.append(class_table(layout, instances))
         return PartialViews.of(canvases, tables, query.target_intrinsics)
+
+    @torch.inference_mode()
+    def depth_of(self, layout: np.ndarray, lens: np.ndarray) -> np.ndarray:
+        """On the networks' grid."""
+        maps = (
+            torch.tensor(stretch_nearest(one, SIDE, SIDE)[None], device=self.device).long()
+            for one in (layout, number_objects(layout))
+        )
+        lenses = torch.tensor(lens[None], dtype=torch.float32, device=self.device)
+        return to_depth(self.depth_net(*maps, lenses))[0].cpu().numpy()
 
     def predict(self, query: Query) -> Tensor:
         arrays = (query.layout, query.depth, query.intrinsics, query.target_intrinsics, query.pose)
-        layouts = [
-            next(Scene(self, layout, lens, depth).views([pose], [target_lens])).layout
-            for layout, depth, lens, target_lens, pose in zip(
-                *(a.cpu().numpy() for a in arrays), strict=True
-            )
-        ]
+        layouts, networks = [], (self.completer, self.inventor)
+        for layout, depth, lens, target_lens, pose in zip(
+            *(a.cpu().numpy() for a in arrays), strict=True
+        ):
+            if (known := depth > 0).any():
+                depth = fill_nearest(depth / np.median(depth[known]), known)
+                depth = stretch_nearest(depth, GIVEN_DEPTH_SIDE, GIVEN_DEPTH_SIDE)
+            else:
+                depth = self.depth_of(layout, lens)
+            instances = number_objects(layout)
+            surface, classes = Surface.lift(instances, depth, lens), class_table(layout, instances)
+            layouts.append(moved_layout(networks, surface, classes, target_lens, pose))
         return torch.from_numpy(np.stack(layouts)).long().to(self.device)

@@ -6,14 +6,15 @@ import numpy as np
 from numba import njit
 
 from viewshift.core.geometry import raster
-from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, rays, transform
+from viewshift.core.geometry.cells import Cells
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, lens_matrix, rays, transform
 from viewshift.core.io.images import stretch_nearest
 
 # Neighbouring cells are one surface if their disparities differ by less than this share of the
 # median. A floor seen at a grazing angle needs the larger one.
 JOIN_SAME_OBJECT, JOIN_OTHER_OBJECT = 0.25, 0.07
 _CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
-_TRIANGLES = np.array([[0, 1, 2], [0, 2, 3]], dtype=np.int32)
+_TRIANGLES = np.array([[0, 2, 1], [0, 3, 2]], dtype=np.int32)
 
 
 @dataclass(frozen=True)
@@ -21,80 +22,34 @@ class Surface:
     """Quads, each of one object, cut to shape by that object's pixels in `outlines`."""
 
     corners: np.ndarray
-    """quads x 4 x 3, in the scene's frame."""
-    uv: np.ndarray
-    """quads x 4 x 3: each corner as (u z, v z, z) in the view that `outlines` is of."""
+    """quads x 4 x 3, in the source camera's frame."""
     ids: np.ndarray
     outlines: np.ndarray
+    intrinsics: Intrinsics
 
     @classmethod
-    def lift(
-        cls,
-        instances: np.ndarray,
-        depth: np.ndarray,
-        intrinsics: Intrinsics,
-        camera_from_scene: Pose,
-        cells: np.ndarray | None = None,
-    ) -> "Surface":
-        """`depth` is a square grid that sets the mesh's fineness; `cells` picks a part of it."""
+    def lift(cls, instances: np.ndarray, depth: np.ndarray, intrinsics: Intrinsics) -> "Surface":
+        """`depth` is a square grid that sets the mesh's fineness."""
         side, outlines = len(depth), np.ascontiguousarray(instances, np.uint16)
-        # A map smaller than the grid is enlarged, so that every cell has a pixel.
-        fine = (
-            outlines
-            if min(outlines.shape) >= side
-            else stretch_nearest(outlines, *np.maximum(outlines.shape, side))
-        )
-        row, column, ids = _occupied_cells(fine, side)
-        if cells is not None:
-            row, column, ids = (values[cells[row, column]] for values in (row, column, ids))
-        disparity = (1 / depth).astype(np.float64)
+        cells, disparity = Cells.of(outlines, (side, side)), (1 / depth).astype(np.float64)
         owners = np.ascontiguousarray(stretch_nearest(outlines, side, side))
-        at_corners = _corner_disparities(row, column, ids, owners, disparity, np.median(disparity))
-        uv = (np.stack([column, row], axis=1)[:, None] + _CORNERS) / side
-        points = rays(uv, intrinsics) / at_corners[..., None]
-        projected = np.concatenate([uv * points[..., 2:], points[..., 2:]], axis=2)
-        return cls(transform(points, invert(camera_from_scene)), projected, ids, outlines)
-
-    def select(self, quads: np.ndarray) -> "Surface":
-        return Surface(self.corners[quads], self.uv[quads], self.ids[quads], self.outlines)
-
-    def draw(self, canvas: raster.Canvas, intrinsics: Intrinsics, camera_from_scene: Pose) -> None:
-        vertices = transform(self.corners.reshape(-1, 3), camera_from_scene)
-        faces = np.arange(0, len(vertices), 4, dtype=np.int32)[:, None, None] + _TRIANGLES
-        stencil = (self.uv.reshape(-1, 3), self.outlines)
-        raster.draw(
-            canvas, intrinsics, vertices, faces.reshape(-1, 3), self.ids.repeat(2), stencil, True
+        at_corners = _corner_disparities(
+            cells.rows, cells.columns, cells.ids, owners, disparity, np.median(disparity)
         )
+        uv = (np.stack([cells.columns, cells.rows], axis=1)[:, None] + _CORNERS) / side
+        return cls(rays(uv, intrinsics) / at_corners[..., None], cells.ids, outlines, intrinsics)
+
+    def draw(self, lens: Intrinsics, pose: Pose, size: tuple[int, int]) -> raster.Canvas:
+        canvas, count = raster.Canvas.empty(*size), self.ids.max() + 1
+        vertices = transform(self.corners.reshape(-1, 3), pose)
+        faces = np.arange(0, len(vertices), 4, dtype=np.int32)[:, None, None] + _TRIANGLES
+        to_source = np.broadcast_to(lens_matrix(self.intrinsics) @ invert(pose), (count, 3, 4))
+        stencil = raster.Stencil(self.outlines, np.full((1, 1), np.inf), to_source, np.zeros(count))
+        raster.draw(canvas, lens, vertices, faces.reshape(-1, 3), self.ids.repeat(2), stencil, True)
+        return canvas
 
 
-def _occupied_cells(instances: np.ndarray, side: int) -> tuple[np.ndarray, ...]:
-    """Row, column and object id, for every object that has any pixel in a cell of the grid."""
-    return tuple(
-        _list_cells(np.ascontiguousarray(instances), side, int(instances.max()) + 1).T.copy()
-    )
-
-
-@njit(nogil=True)
-def _list_cells(instances: np.ndarray, side: int, id_count: int) -> np.ndarray:
-    height, width = instances.shape
-    last_seen_in = np.full(id_count, -1)
-    found = np.empty((2 * side * side, 3), np.int32)
-    count = 0
-    for cell in range(side * side):
-        row, column = cell // side, cell % side
-        for y in range(row * height // side, ((row + 1) * height + side - 1) // side):
-            for x in range(column * width // side, ((column + 1) * width + side - 1) // side):
-                if last_seen_in[instances[y, x]] == cell:
-                    continue
-                last_seen_in[instances[y, x]] = cell
-                if count == len(found):
-                    found = np.concatenate((found, found))
-                found[count, 0], found[count, 1], found[count, 2] = row, column, instances[y, x]
-                count += 1
-    return found[:count]
-
-
-@njit(nogil=True)
+@njit(nogil=True, cache=True)
 def _corner_disparities(
     rows: np.ndarray,
     columns: np.ndarray,

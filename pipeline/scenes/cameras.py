@@ -1,26 +1,17 @@
 """Lenses and walks like those of RealEstate10K: median fx 0.495, and about 5.5 degrees a second."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
-from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, make_pose
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, camera_at
 from viewshift.pipeline.scenes.rendering import look
 from viewshift.pipeline.scenes.world import World
 
 CLEARANCE = np.array([0.22, 0.22, 0.35])
-# A camera that looks along the world's +x, with z up.
-_FORWARD_IS_X = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]])
 
 
 def pick_lens(rng: np.random.Generator, aspect: float, wide: bool) -> Intrinsics:
     fx = rng.uniform(0.34, 0.55) if wide else np.clip(0.495 * rng.lognormal(0, 0.12), 0.4, 0.8)
     return np.array([fx, fx * aspect, 0.5, 0.5])
-
-
-def camera_at(position: np.ndarray, heading: float, pitch: float = 0, roll: float = 0) -> Pose:
-    """`camera_from_world`. Angles are radians; a positive pitch looks down."""
-    turn = Rotation.from_euler("ZYX", [heading, pitch, roll]).as_matrix()
-    return invert(make_pose(turn @ _FORWARD_IS_X, position))
 
 
 def is_clear(world: World, positions: np.ndarray) -> bool:

@@ -26,3 +26,5 @@ class ScenesConfig(Settings):
     """The share of properties seen from the street."""
     wide_share: float = Field(0.3, ge=0, le=1)
     """The share of tours that move faster, through a wider lens, than RealEstate10K's."""
+    furniture: str | None = None
+    """A folder with a subfolder of [meshes](data.md#furniture) for each class."""

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from viewshift.core.geometry.pinhole import Intrinsics, Pose
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, camera_at
 from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.pairs.building import AnnotatedFrame, overlap, pair_row
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import write_shard
-from viewshift.pipeline.scenes.cameras import camera_at, is_clear, pick_standpoint
+from viewshift.pipeline.scenes.cameras import is_clear, pick_standpoint
 from viewshift.pipeline.scenes.rendering import look
 from viewshift.pipeline.scenes.tours import LAYOUT_PAIRS, build_world
 from viewshift.pipeline.scenes.world import World
@@ -24,10 +24,10 @@ SIZE, STANDPOINTS, VIEWS_PER_STANDPOINT = 128, 5, 3
 OUTDOOR_SHARE, MIN_OVERLAP, VALIDATION_ONE_IN = 0.12, 0.2, 50
 
 
-def write_layout_pairs(folder: Path, seed: int, number: int) -> None:
+def write_layout_pairs(folder: Path, seed: int, number: int, furniture: Path | None = None) -> None:
     """One shard, from one world."""
     rng = np.random.default_rng([seed, LAYOUT_PAIRS, number])
-    world, name, rows = build_world(rng, OUTDOOR_SHARE), f"world{number:06d}", []
+    world, name, rows = build_world(rng, OUTDOOR_SHARE, furniture), f"world{number:06d}", []
     for standpoint in range(STANDPOINTS):
         lens = _any_lens(rng)
         frames = [

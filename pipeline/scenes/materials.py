@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
+from viewshift.core.labels.vocabulary import IDS, PALETTE
+
 PATTERN_SIDE = 128
 PATTERNS = ("plaster", "cloth", "wood", "planks", "tiles", "bricks", "stripes", "slats", "blotches")
 
@@ -111,7 +113,9 @@ _GLOWS = {"windowpane": 0.9, "lamp": 0.75, "ceiling": 0.45, "blind": 0.4, "frame
 
 
 def pick_material(finish: str, rng: np.random.Generator) -> Material:
-    pattern, metres, contrast, colours = _FINISHES[finish]
+    """A class with no finish of its own has its colour in ADE20K's palette."""
+    plain = ("plaster", 1, 0.2, PALETTE[IDS.get(finish, 0)].tobytes().hex())
+    pattern, metres, contrast, colours = _FINISHES.get(finish, plain)
     base = np.array(list(bytes.fromhex(rng.choice(colours.split())))) / 255
     light = np.clip(base * rng.uniform(0.94, 1.06) + rng.normal(0, 0.012, 3), 0, 1)
     dark = rng.uniform(0.05, 0.9, 3) if finish == "painting" else light * (1 - contrast)

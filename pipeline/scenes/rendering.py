@@ -7,7 +7,7 @@ import numpy as np
 
 from viewshift.core.geometry import raster
 from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, transform, unproject
-from viewshift.core.labels.vocabulary import IDS
+from viewshift.core.labels.vocabulary import IDS, IS_STUFF
 from viewshift.pipeline.scenes.materials import PATTERN_SIDE, pattern_bank
 from viewshift.pipeline.scenes.world import World
 
@@ -26,17 +26,26 @@ class View:
     depth: np.ndarray
 
 
+def draw_faces(
+    world: World, intrinsics: Intrinsics, camera_from_world: Pose, height: int, width: int
+) -> raster.Canvas:
+    canvas, ids = raster.Canvas.empty(height, width), np.arange(len(world.faces), dtype=np.int32)
+    points = transform(world.vertices, camera_from_world)
+    raster.draw(canvas, intrinsics, points, world.faces, ids, front_only=world.closed)
+    return canvas
+
+
 def look(
     world: World, intrinsics: Intrinsics, camera_from_world: Pose, height: int, width: int
 ) -> View:
-    canvas = raster.Canvas.empty(height, width)
-    points = transform(world.vertices, camera_from_world)
-    raster.draw(canvas, intrinsics, points, world.faces, np.arange(len(world.faces)), None, True)
+    canvas = draw_faces(world, intrinsics, camera_from_world, height, width)
     # Where no face is hit the index is -1, which picks the sky at the end of each table.
     objects = np.append(world.face_objects, len(world.objects))[canvas.ids]
     classes = np.array([*(o.class_id for o in world.objects), IDS["sky"]], dtype=np.uint8)
     depth = np.minimum(canvas.depth, SKY_METRES)
-    instances = (objects + 1).astype(np.uint16)
+    first_of_class = (classes[:, None] == classes).argmax(axis=1)
+    numbers = np.where(IS_STUFF[classes], first_of_class, np.arange(len(classes))) + 1
+    instances = numbers.astype(np.uint16)[objects]
     return View(intrinsics, camera_from_world, canvas.ids, classes[objects], instances, depth)
 
 
@@ -45,7 +54,7 @@ class Shader:
 
     def __init__(self, world: World) -> None:
         a, b, c = world.vertices[world.faces].transpose(1, 0, 2)
-        normals = _unit(np.cross(c - a, b - a))
+        normals = _unit(np.cross(b - a, c - a))
         across = _unit(np.where(abs(normals[:, 2:]) > 0.9, [1, 0, 0], np.cross([0, 0, 1], normals)))
         materials = np.array(
             [[*m.light, *(m.dark - m.light), m.pattern, m.metres, m.glow] for m in world.materials]

@@ -13,21 +13,26 @@ from viewshift.pipeline.scenes.cameras import pick_lens, pick_walk
 from viewshift.pipeline.scenes.config import ScenesConfig
 from viewshift.pipeline.scenes.rendering import Shader, View, look
 from viewshift.pipeline.scenes.rooms import build_home
+from viewshift.pipeline.scenes.stock import read_stock
 from viewshift.pipeline.scenes.street import build_street
 from viewshift.pipeline.scenes.world import World
 
 STILLS_PER_WORLD = 5
 # Each use of the generator has its own random stream, so no two ever share a property.
-TOURS, STILLS, LAYOUT_PAIRS, EXAMPLES, ROADS, FACTORED, TEST_SET = range(7)
+TOURS, STILLS, LAYOUT_PAIRS, EXAMPLES, ROADS, FACTORED, TEST_SET, ROOM_VIEWS = range(8)
 
 
-def build_world(rng: np.random.Generator, outdoor_share: float) -> World:
-    return build_street(rng) if rng.random() < outdoor_share else build_home(rng)
+def build_world(
+    rng: np.random.Generator, outdoor_share: float, furniture: Path | str | None = None
+) -> World:
+    """`furniture` is a folder of meshes."""
+    stock = read_stock(Path(furniture)) if furniture else {}
+    return build_street(rng) if rng.random() < outdoor_share else build_home(rng, stock)
 
 
 def write_tour(config: ScenesConfig, folder: Path, number: int) -> None:
     rng = np.random.default_rng([config.seed, TOURS, number])
-    world, name = build_world(rng, config.outdoor_share), f"tour{number:05d}"
+    world, name = build_world(rng, config.outdoor_share, config.furniture), f"tour{number:05d}"
     wide, seconds = rng.random() < config.wide_share, np.arange(config.frames) / config.frame_rate
     lens = pick_lens(rng, config.width / config.height, wide)
     poses = pick_walk(world, rng, lens, seconds, wide)
@@ -50,7 +55,7 @@ def write_tour(config: ScenesConfig, folder: Path, number: int) -> None:
 def write_stills(config: ScenesConfig, folder: Path, number: int) -> None:
     """The stills of one property. Every tenth property is kept for scoring."""
     rng = np.random.default_rng([config.seed, STILLS, number])
-    world = build_world(rng, config.outdoor_share)
+    world = build_world(rng, config.outdoor_share, config.furniture)
     shader, split = Shader(world), "test" if number % 10 == 1 else "train"
     for index in range(STILLS_PER_WORLD):
         lens = pick_lens(rng, config.width / config.height, rng.random() < config.wide_share)
@@ -78,7 +83,7 @@ def _object_poses(world: World, world_from_clip: np.ndarray) -> list[dict]:
     for index, thing in enumerate(world.objects):
         if IS_STUFF[thing.class_id]:
             continue
-        world_from_box, size = world.box_of(index)
+        world_from_box, size = thing.box()
         pose = invert(world_from_clip) @ world_from_box
         records.append(
             {

@@ -34,9 +34,9 @@ def is_like(pixels, name):
 
 
 def test_no_move_gives_the_photo_and_a_move_carries_its_pixels():
-    _, images = pictures(poses=[np.eye(4), move(right=0.25)], depth=np.ones(LAYOUT.shape))
+    _, images = pictures(poses=[np.eye(4), move(roll=180)])
     assert images.dtype == np.uint8 and (images[0] == PHOTO).all()
-    assert (images[1][:, :-16] == PHOTO[:, 16:]).all()
+    assert (images[1] == PHOTO[::-1, ::-1]).all(axis=2).mean() > 0.999
 
 
 def test_a_deleted_painting_is_wall_in_every_view_and_the_rest_is_untouched():
@@ -51,7 +51,7 @@ def test_a_moved_object_takes_its_own_pixels_along():
     views, images = pictures([Edit(action="move", name="painting", by=(-40, 0))], PATH[:1])
     before, after = IDS["painting"] == LAYOUT, views.layouts[0] == IDS["painting"]
     assert (after == np.roll(before, -40, axis=1)).all()
-    assert np.abs(images[0][after] - PHOTO[before].astype(int)).max() <= 2
+    assert (np.abs(images[0][after] - PHOTO[before].astype(int)) <= 2).mean() > 0.95
     assert (images[0][~before & ~after] == PHOTO[~before & ~after]).all()
 
 

@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
+import shapely
 from footage import LENS, random_pose, shifted
 
-from viewshift.core.geometry import pinhole, raster
+from viewshift.core.geometry import pinhole, raster, solids
+from viewshift.core.geometry.cells import Cells
 from viewshift.core.geometry.warp import warp_layout
 from viewshift.core.io import png
 from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels import scores
 from viewshift.core.labels.regions import describe_objects, split_objects
 from viewshift.core.labels.vocabulary import IDS
+from viewshift.scene.lifting.relief import relief_meshes
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -105,3 +108,42 @@ def test_each_objects_box_and_class_are_its_masks(seed):
         where = np.argwhere(instances == one)
         low, high = where.min(axis=0) / (5, 9), (where.max(axis=0) + 1) / (5, 9)
         assert box == pytest.approx([*((low + high) / 2)[::-1], *(high - low)])
+
+
+def volume(mesh):
+    """Above 0 only if the faces enclose it and look outward."""
+    return np.linalg.det(mesh.vertices[mesh.faces] + 7).sum() / 6
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_prism_is_closed_over_any_area(seed):
+    rng = np.random.default_rng(seed)
+    discs = shapely.buffer(shapely.points(rng.normal(size=(6, 2))), 0.7, quad_segs=2)
+    area = shapely.union_all(discs[1:]) - discs[0].buffer(-0.4)
+    mesh = solids.prism(area, 1, 3)
+    assert volume(mesh) == pytest.approx(2 * area.area)
+    x, y = area.representative_point().coords[0]
+    assert {*mesh.heights_at(x, y).round(6)} == {1, 3} and not len(mesh.heights_at(9, 9))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_cells_count_every_pixel_and_their_relief_is_closed(seed):
+    rng = np.random.default_rng(seed)
+    ids = rng.integers(1, 4, (5, 7)).repeat(5, axis=0).repeat(4, axis=1)[:24, :24]
+    values = np.where(ids == 2, np.nan, ids)
+    cells = Cells.of(ids, (8, 6), values)
+    assert (np.bincount(cells.ids, cells.pixels) == np.bincount(ids.ravel())).all()
+    assert np.array_equal(cells.means, np.where(cells.ids == 2, np.nan, cells.ids), equal_nan=True)
+    flat = np.ones(len(cells.ids))
+    for one, mesh in relief_meshes(cells, flat, 2 * flat, LENS, random_pose(rng)).items():
+        frustum = 7 / 3 / LENS[:2].prod() / 48
+        assert volume(mesh) == pytest.approx(frustum * (cells.ids == one).sum())
+
+
+def test_a_stencil_cuts_only_what_would_have_hidden_something():
+    wall, canvas = np.array([[-9, -9, 2], [9, -9, 2], [0, 30, 2.0]]), raster.Canvas.empty(4, 6)
+    ids, depth = np.array([[1, 2, 2]]), np.array([[5, 5, 1.0]])
+    frames = np.tile(pinhole.lens_matrix(LENS), (3, 1, 1))
+    stencil = raster.Stencil(ids, depth, frames, np.zeros(3))
+    raster.draw(canvas, LENS, wall, np.array([[0, 1, 2]]), np.ones(1), stencil)
+    assert (canvas.ids == [1, 1, -1, -1, 1, 1]).all()

@@ -3,7 +3,7 @@ import pytest
 from footage import LENS, flat_view, room, shifted, texture
 
 from viewshift import move
-from viewshift.core.geometry.pinhole import make_pose, project, rays, transform
+from viewshift.core.geometry.pinhole import camera_at, make_pose, project, rays, transform
 from viewshift.core.labels import scores
 from viewshift.core.labels.regions import split_objects
 from viewshift.core.labels.vocabulary import IDS
@@ -16,7 +16,7 @@ from viewshift.pipeline.annotation.tables import Objects
 from viewshift.pipeline.annotation.tracking import box_iou, track_clip
 from viewshift.pipeline.pairs.building import share_voters
 from viewshift.pipeline.pairs.occlusion import occlusion_order
-from viewshift.pipeline.scenes.cameras import camera_at, pick_walk
+from viewshift.pipeline.scenes.cameras import pick_walk
 from viewshift.pipeline.scenes.rendering import Shader, look
 from viewshift.pipeline.scenes.rooms import build_home
 from viewshift.pipeline.sources.clip import Camera

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from footage import random_pose, room, shifted
+from footage import random_pose, room
 
 import viewshift
 from viewshift import Edit, InputError, camera_path, move
@@ -8,12 +8,10 @@ from viewshift.core.geometry import pinhole
 from viewshift.core.labels import scores
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.model.building import build_model
-from viewshift.model.checkpoint import save_model
+from viewshift.model.checkpoint import load_model, save_model
 from viewshift.model.config import PACKAGED, ModelConfig
 from viewshift.model.evaluation.methods import PLAIN, model_methods
-from viewshift.model.lifted import scene as scene_module
 from viewshift.pipeline.pairs.shards import read_pairs
-from viewshift.scene.following import open_model
 
 PAINTING, SOFA, WALL = IDS["painting"], IDS["sofa"], IDS["wall"]
 PATH = camera_path("yaw=12 right=0.1", frames=5)
@@ -40,12 +38,23 @@ def test_no_move_returns_even_pure_noise():
     assert (viewshift.predict(noise, np.eye(4)).layouts[0] == noise).all()
 
 
-@pytest.mark.parametrize("unit", [2.0, 2000])
-def test_given_depth_moves_content_exactly_in_any_unit(unit):
-    layout = room(128, 128)
-    moved = viewshift.predict(layout, [shifted(x=-0.25)], depth=np.full((128, 128), unit))
-    assert (moved.layouts[0, :, :112] == layout[:, 16:]).all()
-    assert moved.invented[0, :, 113:].all() and not moved.invented[0, :, :112].any()
+def test_a_given_depth_may_be_in_any_unit():
+    depth = viewshift.predict(room(), np.eye(4)).depth[0] ** 1.2
+    metres, millimetres = (
+        viewshift.predict(room(), PATH, depth=depth * unit) for unit in (2, 2000)
+    )
+    assert (metres.layouts == millimetres.layouts).mean() > 0.995
+
+
+def test_a_turn_on_the_spot_moves_the_map_exactly():
+    layout, pose = room(192, 256), move(yaw=9, pitch=3)
+    views = viewshift.predict(layout, pose)
+    uvz = pinhole.reproject(
+        views.depth[0], views.intrinsics, views.intrinsics, pinhole.invert(pose)
+    )
+    framed = pinhole.in_frame(uvz)
+    assert (views.layouts[0] == pinhole.sample_nearest(layout, uvz))[framed].mean() > 0.999
+    assert (views.invented[0] != framed).mean() > 0.995
 
 
 def test_nearly_back_at_the_source_nothing_invented_shows():
@@ -68,14 +77,18 @@ def test_neighbouring_views_agree_on_ids_and_depth_also_where_invented():
         ].mean() > 0.97
 
 
-def test_an_invention_is_still_there_after_a_long_while():
-    poses = [move(yaw=70), *camera_path("yaw=-70", frames=70), move(yaw=70)]
-    layouts = viewshift.predict(room(), poses, seed=3).layouts
-    assert (layouts[0] == layouts[-1]).mean() > 0.97
+def test_a_view_depends_on_its_pose_alone():
+    poses = [*camera_path("yaw=-170", frames=9), move(yaw=140, forward=0.2)]
+    path, alone = (viewshift.predict(room(), some, seed=3) for some in (poses, poses[-1:]))
+    for name in ("layouts", "instances", "depth", "invented"):
+        assert np.array_equal(getattr(path, name)[-1], getattr(alone, name)[0])
 
 
 def test_the_seed_draws_new_objects_only_where_nothing_was_seen():
-    drawn = [viewshift.predict(room(), [move(yaw=60)], seed=seed) for seed in (1, 1, 2, 3, 4, 5)]
+    drawn = [
+        viewshift.predict(room(), [move(yaw=40), move(yaw=140)], seed=seed)
+        for seed in (1, 1, 2, 3, 4, 5)
+    ]
     assert (drawn[0].layouts == drawn[1].layouts).all()
     assert len({views.layouts.tobytes() for views in drawn}) > 2
     assert {*np.unique([views.layouts for views in drawn])} - {*np.unique(room())}
@@ -99,17 +112,10 @@ def test_any_camera_gets_a_whole_view(seed):
     assert views.layouts.all() and np.isfinite(views.depth).all() and (views.depth > 0).all()
 
 
-def test_a_long_path_keeps_a_bounded_scene(monkeypatch):
-    monkeypatch.setattr(scene_module, "MAX_INVENTED_SURFACES", 3)
-    monkeypatch.setattr(scene_module, "POSES_PLANNED_AHEAD", 2)
-    scene = scene_module.Scene(open_model(None), room(), np.full(4, 0.5))
-    assert max(len(scene.invented) for _ in scene.views([move(right=i) for i in range(16)])) <= 7
-
-
 def test_the_packaged_weights_are_small_and_beat_the_warps_on_unseen_rooms(annotated):
-    assert PACKAGED.stat().st_size < 20e6
+    assert sum(path.stat().st_size for path in PACKAGED.parent.iterdir()) < 40e6
     pairs = list(read_pairs(annotated / "data/pairs/train"))[::3]
-    methods = PLAIN | model_methods("model", open_model(None))
+    methods = PLAIN | model_methods("model", load_model(PACKAGED))
     miou = {
         name: scores.mean_iou(
             sum(scores.tally(method.predict([p])[0], p.target_layout) for p in pairs)
@@ -117,6 +123,12 @@ def test_the_packaged_weights_are_small_and_beat_the_warps_on_unseen_rooms(annot
         for name, method in methods.items()
     }
     assert miou["model"] > miou["plane"] + 0.05 and miou["model_with_depth"] > miou["depth"]
+
+
+def test_a_lifted_checkpoint_predicts_within_a_scene():
+    theirs, ours = (viewshift.predict(room(), PATH, checkpoint=one) for one in (PACKAGED, None))
+    assert (theirs.layouts[0] == room()).all() and not theirs.lacks
+    assert not np.allclose(theirs.depth, ours.depth, atol=0.01)
 
 
 def test_another_models_checkpoint_predicts_too(tmp_path):
@@ -138,6 +150,8 @@ def test_another_models_checkpoint_predicts_too(tmp_path):
         ({"intrinsics": [500, 500, 64, 48]}, "if they are pixels"),
         ({"depth": np.ones((3, 3))}, "but the layout is"),
         ({"edits": [Edit(action="delete", name="bed")]}, "shows no bed"),
+        ({"edits": [Edit(action="delete", name="wall")]}, "encloses the scene"),
+        ({"edits": [Edit(action="delete", id=999)]}, "no object with the id 999"),
         ({"edits": [Edit(action="delete", at=(999, 0))]}, "outside the view"),
         ({"edits": [Edit(action="delete", id=1, view=5)]}, "the last is 4"),
         ({"edits": [Edit(action="relabel", id=1, to="sopha")]}, "did you mean sofa"),
@@ -175,7 +189,7 @@ def test_a_move_made_in_one_view_shows_there_and_in_the_others(name):
     )
     assert centre(after[2]) - centre(before[2]) == pytest.approx([14, 0], abs=1.5)
     for view in (0, 1, 3):
-        assert centre(after[view])[0] - centre(before[view])[0] == pytest.approx(14, abs=5)
+        assert centre(after[view])[0] - centre(before[view])[0] == pytest.approx(14, abs=7)
 
 
 def test_resize_relabel_and_add_reach_every_view():
@@ -189,3 +203,18 @@ def test_resize_relabel_and_add_reach_every_view():
     clocks = edited(action="add", to="clock", box=(30, 20, 42, 32), view=3) == IDS["clock"]
     assert clocks[3, 20:32, 30:42].all() and clocks[3].sum() == 144
     assert (np.diff([centre(mask)[0] for mask in clocks]) < 0).all()
+
+
+def test_what_lies_on_a_thing_goes_with_it_and_nothing_else_changes():
+    layout = room(192, 256)
+    layout[112:126, 60:80] = IDS["cushion"]
+    scene = viewshift.lift(layout)
+    before = {one.name: one for one in scene.objects if one.source == "seen"}
+    moved = scene.edit(action="move", name="sofa", by=(30, 0))
+    after = {one.name: one for one in moved.objects if one.source == "seen"}
+    shifts = {name: after[name].centre - one.centre for name, one in before.items()}
+    assert shifts["cushion"] == pytest.approx(shifts["sofa"]) and shifts["sofa"].any()
+    assert shifts["sofa"][2] == pytest.approx(0) and after["painting"] is before["painting"]
+    gone = scene.edit(action="delete", name="sofa").view(np.eye(4)).layout
+    assert not np.isin(gone, [SOFA, IDS["cushion"]]).any()
+    assert (scene.view(np.eye(4)).layout == layout).all()

@@ -14,7 +14,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-for command in (views.predict, views.topview, views.factor, views.example, views.studio):
+for command in (
+    views.predict,
+    views.lift,
+    views.topview,
+    views.factor,
+    views.example,
+    views.studio,
+):
     app.command(rich_help_panel="One layout or photo")(command)
 for tool in (research.init, research.upgrade, research.download, research.export):
     app.command(rich_help_panel="Workspaces and data")(tool)

@@ -8,10 +8,10 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from viewshift.scene.source import Source
 
-Input = Annotated[Path, Argument(metavar="INPUT", help="A label map or a photo.")]
+Input = Annotated[Path, Argument(metavar="INPUT", help="A label map, a photo or a scene.")]
 Out = Annotated[Path, Option(help="The folder to write.")]
 Fov = Annotated[
-    float | None, Option(help="Horizontal field of view in degrees (else EXIF's, or 90).")
+    float | None, Option(help="Horizontal field of view in degrees (else EXIF's, or estimated).")
 ]
 Kind = Annotated[
     Literal["auto", "ids", "colours", "cityscapes", "photo"], Option(help="What INPUT holds.")
@@ -19,6 +19,8 @@ Kind = Annotated[
 ZeroBased = Annotated[bool, Option("--zero-based", help="Ids count from 0 (wall); 255 is unknown.")]
 LegendFile = Annotated[Path | None, Option(help="Lines such as '#ff0000 sofa' or '7 table'.")]
 Checkpoint = Annotated[Path | None, Option(help="Your own weights, in place of the packaged ones.")]
+Seed = Annotated[int, Option(min=0, help="Draws the furniture that the input does not show.")]
+Furnish = Annotated[bool, Option(help="Without it, the likeliest view: no invented objects.")]
 Segmenter = Annotated[str, Option(help="For photos: a hub name or a saved model's folder.")]
 DepthNet = Annotated[str, Option(help="Likewise; 'none' predicts depth from the layout.")]
 

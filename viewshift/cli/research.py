@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from viewshift.cli.options import ZeroBased
 from viewshift.core.errors import InputError
+from viewshift.core.io.folders import require_empty
 
 
 def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
@@ -93,8 +94,7 @@ def testset(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder."
     from viewshift.pipeline.pairs.shards import count_pairs, read_pairs
     from viewshift.pipeline.scenes.fixed_pairs import MOVES, VERSION, write_test_set
 
-    if folder.is_file() or (folder.exists() and any(folder.iterdir())):
-        raise InputError(f"{folder} is in the way; choose a new folder")
+    require_empty(folder)
     write_test_set(folder)
     for part in (folder / reach for reach in MOVES):
         fingerprint = Fingerprint()
@@ -104,12 +104,18 @@ def testset(folder: Annotated[Path, Argument(metavar="DIR", help="A new folder."
 
 
 def pretrain(
-    folder: Annotated[Path, Argument(metavar="DIR", help="For the pairs, curves and weights.")],
-    worlds: Annotated[int, Option(min=2, help="Each gives about 26 pairs.")] = 1000,
-    steps: Annotated[int, Option(min=1)] = 4000,
+    folder: Annotated[Path, Argument(metavar="DIR", help="For the data, curves and weights.")],
+    network: Literal["lifted", "room"] = "lifted",
+    furniture: Annotated[
+        Path | None, Option(help="A folder with a subfolder of meshes for each class.")
+    ] = None,
+    worlds: Annotated[int | None, Option(min=2, help="1000 for lifted, 8000 for room.")] = None,
+    steps: Annotated[int | None, Option(min=1, help="As for the packaged weights.")] = None,
     seed: Annotated[int, Option(min=0)] = 0,
 ) -> None:
-    """Train a lifted model on generated worlds, as the packaged weights were."""
-    from viewshift.model.lifted.pretrain import pretrain
+    """Train a network on generated worlds, as the packaged weights were."""
+    require_empty(folder)
+    from viewshift.model.training.pretrain import pretrain_lifted, pretrain_room
 
-    print(f"Wrote {pretrain(folder, worlds, steps, seed)}")
+    train = pretrain_room if network == "room" else pretrain_lifted
+    print(f"Wrote {train(folder, worlds, steps, seed, furniture)}")

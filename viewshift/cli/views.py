@@ -11,10 +11,12 @@ from viewshift.cli.options import (
     Checkpoint,
     DepthNet,
     Fov,
+    Furnish,
     Input,
     Kind,
     LegendFile,
     Out,
+    Seed,
     Segmenter,
     ZeroBased,
     read_input,
@@ -49,9 +51,8 @@ def predict(
             help="Such as 'delete name=painting' or 'move at=300,200 by=40,0 view=12'. Repeatable."
         ),
     ] = None,
-    seed: Annotated[
-        int, Option(min=0, help="Draws the objects in what the input does not show.")
-    ] = 0,
+    seed: Seed = 0,
+    furnish: Furnish = True,
     kind: Kind = "auto",
     zero_based: ZeroBased = False,
     legend: LegendFile = None,
@@ -81,20 +82,43 @@ def predict(
     from viewshift.inputs.source import read_photo
     from viewshift.outputs.folder import OutputFolder
     from viewshift.outputs.views import path_files, write_views
+    from viewshift.scene.following import follow
 
     poses, edits = camera_path(path, amount, frames, scene_depth), [*map(parse_edit, edit or [])]
     output = OutputFolder(out, path_files(len(poses)), inputs=filter(None, [file, exemplar]))
     source = read_input(file, kind, zero_based, legend, fov, segmenter, depth_net)
-    from viewshift.apps.pictures.painters import make_painter
-    from viewshift.scene.following import follow
-
     paint = None
     if images or exemplar or prompt:
+        from viewshift.apps.pictures.painters import make_painter
+
         photo = read_photo(exemplar) if exemplar else None if prompt else source.photo
         paint = make_painter(images, photo, prompt, seed, image_checkpoint, base_model)
-    views = follow(source, poses, checkpoint, seed, edits, model_name=model)
+    views = follow(source, poses, checkpoint, seed, edits, model, furnish)
     write_views(output, views, poses, source.intrinsics, paint)
     print(f"Wrote {len(poses)} view{'s' * (len(poses) > 1)} to {out}")
+
+
+def lift(
+    file: Input,
+    out: Annotated[Path, Option(help="The scene file to write, such as room.scene.")],
+    fov: Fov = None,
+    seed: Seed = 0,
+    furnish: Furnish = True,
+    kind: Kind = "auto",
+    zero_based: ZeroBased = False,
+    legend: LegendFile = None,
+    checkpoint: Checkpoint = None,
+    segmenter: Segmenter = HUB_DEFAULTS["labels"],
+    depth_net: DepthNet = HUB_DEFAULTS["depth"],
+) -> None:
+    """Build the whole room and save it. Other commands then take it in place of a map."""
+    from viewshift.scene.following import scene_of
+    from viewshift.scene.saving import refuse_other_file
+
+    refuse_other_file(out)
+    source = read_input(file, kind, zero_based, legend, fov, segmenter, depth_net)
+    (scene := scene_of(source, checkpoint, seed, furnish)).save(out)
+    print(f"Wrote {out}: {scene}")
 
 
 def topview(

@@ -1,4 +1,4 @@
-"""One input file, of any kind, as a layout with a lens."""
+"""One input file, of any kind, as a layout with a lens, or as a saved scene."""
 
 from pathlib import Path
 
@@ -7,19 +7,21 @@ from PIL import Image, ImageOps
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics
+from viewshift.core.io.arrays import holds_arrays
 from viewshift.core.io.images import open_image
 from viewshift.inputs.label_maps import Reading, is_photo, read_label_map
 from viewshift.inputs.photos import exif_focal_length, perceive
 from viewshift.pipeline.perception.config import HUB_DEFAULTS
+from viewshift.scene.checks import MAX_SIDE
+from viewshift.scene.following import estimate_lens
+from viewshift.scene.saving import load_scene
 from viewshift.scene.source import Source
 
-MAX_SIDE = 4096
 MAX_PHOTO_PIXELS = 80_000_000
-DEFAULT_FX = 0.5
 MIN_FOV, MAX_FOV = 5, 150
 
 
-def centred_lens(height: int, width: int, fx: float = DEFAULT_FX) -> Intrinsics:
+def centred_lens(height: int, width: int, fx: float) -> Intrinsics:
     return np.array([fx, fx * width / height, 0.5, 0.5])
 
 
@@ -38,6 +40,10 @@ def read_source(
 ) -> Source:
     path, reading, notes = Path(path), reading or Reading(), list[str]()
     fx = None if fov is None else fov_to_fx(fov)
+    if holds_arrays(path):
+        if fov is not None:
+            raise InputError(f"{path.name} is a scene, which has its own field of view")
+        return Source.of_scene(load_scene(path))
     image, lossy, exif_fov = _upright(path)
     photo = is_photo(image, reading)
     if max(image.size) > MAX_SIDE:
@@ -50,15 +56,16 @@ def read_source(
     if fx is None and exif_fov:
         fx = fov_to_fx(exif_fov)
         notes.append(f"EXIF gives a field of view of {exif_fov:.0f}°")
-    lens = centred_lens(image.height, image.width, fx or DEFAULT_FX)
+    pixels = np.array(image.convert("RGB")) if photo else None
     try:
-        if not photo:
-            return Source(read_label_map(image, lossy, reading, notes), lens, notes=notes)
-        pixels = np.array(image.convert("RGB"))
-        layout, disparity = perceive(pixels, segmenter, depth_net)
+        if pixels is None:
+            layout, disparity = read_label_map(image, lossy, reading, notes), None
+        else:
+            layout, disparity = perceive(pixels, segmenter, depth_net)
     except InputError as error:
         raise InputError(f"{path.name} {'was read as a photo, but: ' * photo}{error}") from error
-    return Source(layout, lens, disparity, [*notes, "it was read as a photo"], pixels)
+    lens = centred_lens(image.height, image.width, fx) if fx else estimate_lens(layout)
+    return Source(layout, lens, disparity, notes + ["it was read as a photo"] * photo, pixels)
 
 
 def read_photo(path: str | Path) -> np.ndarray:

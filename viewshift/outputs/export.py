@@ -11,6 +11,7 @@ from urllib.parse import quote
 from jinja2 import Template
 
 from viewshift.core.errors import InputError
+from viewshift.core.io.folders import require_empty
 from viewshift.core.labels.vocabulary import IS_STUFF, NAMES
 from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.annotation.export import export_clip
@@ -26,8 +27,7 @@ def export(folder: Path, split: str | None = None) -> int:
     entries = [entry for entry in footage.with_tables("track") if split in (None, entry.split)]
     if not entries:
         raise InputError(f"no {split or 'tracked'} clips to export; run `dvc repro track` first")
-    if folder.exists() and any(folder.iterdir()):
-        raise InputError(f"{folder} is not empty; choose a new folder")
+    require_empty(folder)
     folder.mkdir(parents=True, exist_ok=True)
     counts = _write_clips(footage, entries, folder)
     skipped = {e.clip: e.reason for e in footage.entries() if e.status == "refused"}

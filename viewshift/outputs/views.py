@@ -17,7 +17,7 @@ from viewshift.core.runtime.progress import progress
 from viewshift.outputs.folder import CAMERAS, MAP_FOLDERS, PREVIEW, UNFINISHED, OutputFolder
 
 if TYPE_CHECKING:
-    from viewshift.model.lifted.scene import View
+    from viewshift.scene.view import View
 
 PREVIEW_SIDE, PREVIEW_RATE = 960, 16
 

@@ -1,46 +1,55 @@
-"""Edits change the scene's surfaces, so every view follows."""
+"""Edits are given in the pixels of a view, and change the solids, so every view follows."""
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
+import shapely
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry import pinhole
-from viewshift.core.geometry.pinhole import Intrinsics, Pose
-from viewshift.core.io.images import stretch_nearest
-from viewshift.core.labels.vocabulary import UNKNOWN, class_id
-from viewshift.model.blocks.pixels import SIDE
-from viewshift.model.lifted.filling import IN_FRONT, resting_depth
-from viewshift.model.lifted.partial import with_staples
-from viewshift.model.lifted.scene import Scene, View
-from viewshift.model.lifted.surface import Surface
+from viewshift.core.geometry.mesh import Mesh
+from viewshift.core.geometry.pinhole import Pose
+from viewshift.core.geometry.solids import prism
+from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, Support
+from viewshift.core.labels.vocabulary import IDS, NAMES, class_id
 from viewshift.scene.edits import Edit
+from viewshift.scene.record import SceneObject
+from viewshift.scene.scene import Scene
+from viewshift.scene.view import View
+
+IN_FRONT, FLAT_THICKNESS = 0.995, 0.01
+"""Shares of the depth."""
+MAX_SLIDE = 3.0
+"""A move that would take an object so many times as far away keeps its depth instead."""
 
 
-def apply_edit(scene: Scene, edit: Edit, pose: Pose, lens: Intrinsics) -> None:
-    """`pose` and `lens` are those of the view that the edit is made in."""
-    view = next(scene.views([pose], [lens]))
+def edited(scene: Scene, edit: Edit, pose: Pose) -> Scene:
+    view = scene.view(pose)
     if edit.action == "add":
-        _add(scene, edit, view, pose, lens)
-        return
-    chosen = pick_object(edit, view)
+        return replace(scene, objects=(*scene.objects, _added(scene, edit, view)))
+    chosen = pick_object(edit, view, scene)
     if edit.to is not None:
-        scene.classes[chosen] = class_id(edit.to)
-    else:
-        parts, own_class = _lift_out(scene, chosen), scene.classes[chosen]
-        # While it is away it has no class, so the gap cannot be filled with more of it.
-        scene.classes[chosen] = UNKNOWN
-        scene.classes = with_staples(scene.classes)
-        scene.grow([np.eye(4)])
-        if edit.action != "delete":
-            behind = next(scene.views([pose], [lens])).depth
-            scene.known += _put_back(parts, edit, view.instances == chosen, behind, pose, lens)
-            scene.classes[chosen] = own_class
-    scene.classes = with_staples(scene.classes)
+        to = class_id(edit.to)
+        return replace(
+            scene,
+            shell=tuple(replace(s, class_id=to) if s.id == chosen else s for s in scene.shell),
+            objects=tuple(replace(o, class_id=to) if o.id == chosen else o for o in scene.objects),
+        )
+    if scene.drawer.is_shell[chosen]:
+        name = NAMES[scene.drawer.classes[chosen]]
+        raise InputError(f"cannot {edit.action} the {name}, which encloses the scene; relabel it")
+    load = _with_its_load(scene, chosen)
+    if edit.action == "delete":
+        return replace(scene, objects=tuple(o for o in scene.objects if o.id not in load))
+    one = next(one for one in scene.objects if one.id == chosen)
+    shift = np.zeros(3) if edit.by is None else _shift(scene, one, view, np.array(edit.by))
+    change = (_foot(one), shift, edit.scale or 1)
+    objects = (o.moved(*change) if o.id in load else o for o in scene.objects)
+    return replace(scene, objects=tuple(objects))
 
 
-def pick_object(edit: Edit, view: View) -> int:
+def pick_object(edit: Edit, view: View, scene: Scene) -> int:
+    """An id names an object anywhere in the scene; a point or a class, one that the view shows."""
     height, width = view.layout.shape
     if edit.at is not None:
         x, y = edit.at
@@ -51,67 +60,104 @@ def pick_object(edit: Edit, view: View) -> int:
         ids, what = view.instances[int(y), int(x)].ravel(), f"labelled object at {x:g},{y:g}"
     elif edit.name is not None:
         ids, what = view.instances[view.layout == class_id(edit.name)], edit.name
+    elif any(part.id == edit.id for part in scene.parts):
+        return edit.id or 0
     else:
-        ids, what = view.instances[view.instances == edit.id], f"object with the id {edit.id}"
+        raise InputError(f"cannot {edit.action}: there is no object with the id {edit.id}")
     if not ids.any():
         raise InputError(f"cannot {edit.action}: that view shows no {what}")
     return int(np.bincount(ids).argmax())
 
 
-def _lift_out(scene: Scene, chosen: int) -> list[Surface]:
-    parts = [surface.select(surface.ids == chosen) for surface in scene.known + scene.invented]
-    scene.known = [surface.select(surface.ids != chosen) for surface in scene.known]
-    scene.invented = [surface.select(surface.ids != chosen) for surface in scene.invented]
-    return [part for part in parts if len(part.ids)]
+def _with_its_load(scene: Scene, chosen: int) -> set[int]:
+    load = {chosen}
+    while more := {one.id for one in scene.objects if one.carrier in load} - load:
+        load |= more
+    return load
 
 
-def _put_back(
-    parts: list[Surface],
-    edit: Edit,
-    mask: np.ndarray,
-    behind: np.ndarray,
-    pose: Pose,
-    lens: Intrinsics,
-) -> list[Surface]:
-    """Shift and scale about the object's foot, keeping its distance from what it rests on."""
-    size = np.array(mask.shape[::-1])
+def _foot(one: SceneObject) -> np.ndarray:
+    """Where it meets its support."""
+    down = {"ceiling": [0, 0, 0.5], "wall": [0, -0.5, -0.5]}.get(one.support, [0, 0, -0.5])
+    return pinhole.transform(one.size * down, one.scene_from_box)
+
+
+def _shift(scene: Scene, one: SceneObject, view: View, pixels: np.ndarray) -> np.ndarray:
+    """Along its wall, or level, so that its middle moves by these pixels."""
+    camera, size = scene.sight.camera(view.pose), np.array(view.layout.shape[::-1])
+    middle, own = pinhole.transform(one.centre, camera), view.instances == one.id
+    if own.any():
+        middle = (pinhole.unproject(view.depth, scene.intrinsics)[own] * scene.unit).mean(axis=0)
+    if middle[2] <= 0:
+        raise InputError(f"cannot move: the {one.name} is behind that view's camera")
+    ray = pinhole.rays(
+        pinhole.project(middle, scene.intrinsics)[:2] + pixels / size, scene.intrinsics
+    )
+    normal = camera[:3, :3] @ one.scene_from_box[:3, 1 if one.support == "wall" else 2]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        depth = (middle @ normal) / (ray @ normal)
+    depth = depth if 1 / MAX_SLIDE < depth / middle[2] < MAX_SLIDE else middle[2]
+    if own.any():
+        # It must still show: nothing is pushed through a wall.
+        empty = replace(scene, objects=()).view(view.pose).depth * scene.unit
+        uv = pinhole.project(ray, scene.intrinsics)
+        behind = pinhole.sample_nearest(
+            empty, np.array([uv, pinhole.project(middle, scene.intrinsics)])
+        )
+        depth = min(depth, behind[0] * max(middle[2] / behind[1], IN_FRONT))
+    return (ray * depth - middle) @ camera[:3, :3]
+
+
+def _added(scene: Scene, edit: Edit, view: View) -> SceneObject:
+    """The mask as a slab, upright if its foot is on the ground, else laid on what is behind it."""
+    mask, lens, to = _mask_of(edit, view.layout.shape), scene.intrinsics, class_id(edit.to or 0)
     rows, columns = np.nonzero(mask)
-    foot = np.array([(columns.min() + columns.max() + 1) / 2, rows.max() + 1]) / size
-    new_foot = foot + np.array(edit.by or (0, 0)) / size
-    support = cv2.blur(stretch_nearest(behind, SIDE, SIDE), (3, 3))
-    farther = pinhole.sample_nearest(support, new_foot) / pinhole.sample_nearest(support, foot)
-    # Wherever it lands it must show in this view, so it stays in front of the nearest thing around.
-    limit = IN_FRONT * _nearest_around(behind)
-    placed = []
-    for part in parts:
-        uvz = pinhole.project(pinhole.transform(part.corners, pose), lens)
-        ahead = uvz[..., 2].min(axis=1) > 0
-        uv = new_foot + (uvz[ahead, :, :2] - foot) * (edit.scale or 1)
-        depth = np.minimum(uvz[ahead, :, 2] * farther, pinhole.sample_nearest(limit, uv))
-        corners = pinhole.transform(pinhole.rays(uv, lens) * depth[..., None], pinhole.invert(pose))
-        placed.append(replace(part.select(ahead), corners=corners))
-    return placed
+    uv1 = np.column_stack(
+        [(columns + 0.5) / mask.shape[1], (rows + 0.5) / mask.shape[0], 0 * rows + 1]
+    )
+    disparity, foot = 1 / (view.depth[mask] * scene.unit), rows == rows.max()
+    beneath = int(np.bincount(view.instances[mask][foot]).argmax())
+    class_beneath, camera = scene.drawer.classes[beneath], scene.sight.camera(view.pose)
+    if stands := IS_GROUND[class_beneath] and not IS_GROUND[to]:
+        ahead = np.cross(camera[:3, 0:3] @ [0, 0, 1], [1, 0, 0])
+        plane = ahead @ np.linalg.inv(pinhole.lens_matrix(lens)[:, :3])
+        plane *= np.median(disparity[foot]) / (np.median(uv1[foot] @ plane) or 1)
+    else:
+        plane = np.linalg.lstsq(uv1, disparity)[0]
+    # It is to show wherever it was drawn, so it comes forward until nothing hides it.
+    plane[2] += max((disparity - uv1 @ plane).max(), 0)
+    width = np.ptp(uv1[:, 0]) / lens[0]
+    thickness = FLAT_THICKNESS if IS_FLAT[to] or not stands else min(width, 0.4)
+    slab = prism(_outline(mask), 0, 1)
+    uv, back = slab.vertices[:, :2] / mask.shape[::-1], slab.vertices[:, 2]
+    depth = (IN_FRONT + thickness * back) / np.maximum(
+        uv @ plane[:2] + plane[2], disparity.min() / 2
+    )
+    mesh = Mesh(pinhole.rays(uv, lens) * depth[:, None], slab.faces).moved(pinhole.invert(camera))
+    low, high = mesh.bounds()
+    carrier = beneath if beneath and not scene.drawer.is_shell[beneath] else None
+    on_shell: Support = "ceiling" if class_beneath == IDS["ceiling"] else "wall"
+    support: Support = "object" if carrier else "floor" if IS_GROUND[class_beneath] else on_shell
+    solid = ((low + high) / 2, high - low, 90.0, mesh)
+    return SceneObject(scene.next_id(), to, *solid, support, carrier, "added")
 
 
-def _nearest_around(depth: np.ndarray) -> np.ndarray:
-    reach = np.ones([2 * side // SIDE + 1 for side in depth.shape], np.uint8)
-    return stretch_nearest(cv2.erode(depth, reach), SIDE, SIDE)
-
-
-def _add(scene: Scene, edit: Edit, view: View, pose: Pose, lens: Intrinsics) -> None:
-    height, width = view.layout.shape
+def _mask_of(edit: Edit, size: tuple[int, ...]) -> np.ndarray:
     if edit.box is not None:
         left, top, right, bottom = edit.box
-        y, x = np.ogrid[:height, :width]
+        y, x = np.ogrid[: size[0], : size[1]]
         mask = (x >= left) & (x < right) & (y >= top) & (y < bottom)
     else:
         mask = np.asarray(edit.mask, dtype=bool)
-    if mask.shape != (height, width) or not mask.any():
-        raise InputError(f"cannot add: the box or mask covers no part of the {width}x{height} view")
-    cells = cv2.resize(mask.astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA) > 0
-    depth = resting_depth(
-        cells, _nearest_around(view.depth), stretch_nearest(view.layout, SIDE, SIDE)
-    )
-    surface = Surface.lift(mask * len(scene.classes), depth, lens, pose)
-    scene.known.append(surface.select(surface.ids > 0))
-    scene.classes = np.append(scene.classes, class_id(edit.to or UNKNOWN))
+    if mask.shape != size or not mask.any():
+        raise InputError(
+            f"cannot add: the box or mask covers no part of the {size[1]}x{size[0]} view"
+        )
+    return mask
+
+
+def _outline(mask: np.ndarray) -> shapely.Geometry:
+    """Along the edges of its pixels."""
+    rows, steps = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
+    runs = shapely.box(steps[::2], rows[::2], steps[1::2], rows[::2] + 1)
+    return shapely.union_all(runs).simplify(0)

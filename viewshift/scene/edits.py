@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
+from viewshift.core.errors import InputError
 from viewshift.core.settings import Settings
 
 _NEEDS = {"delete": (), "move": ("by",), "resize": ("scale",), "relabel": ("to",), "add": ("to",)}
@@ -32,6 +33,12 @@ class Edit(Settings):
     """Where to add: left, top, right, bottom."""
     mask: np.ndarray | None = None
     """Where to add, in any shape: true on the new object."""
+
+    def pose_in(self, poses: np.ndarray) -> np.ndarray:
+        if self.view is not None and self.view >= len(poses):
+            last = f"the last is {len(poses) - 1}" if len(poses) else "no poses were given"
+            raise InputError(f"an edit names view {self.view}, but {last}")
+        return np.eye(4) if self.view is None else poses[self.view]
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:

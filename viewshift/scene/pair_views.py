@@ -1,5 +1,6 @@
 """Views from a model that answers for each pose alone, with no scene behind it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,11 +8,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics, Pose
 from viewshift.core.io.images import stretch_nearest
+from viewshift.core.labels.regions import number_objects
 from viewshift.model.base import LayoutModel
 from viewshift.model.batch import Query
-from viewshift.model.lifted.scene import View
+from viewshift.scene.editing import pick_object
+from viewshift.scene.edits import Edit
+from viewshift.scene.following import scene_of
+from viewshift.scene.source import Source
+from viewshift.scene.view import View
 
 SIDE, MAX_SIDE = 128, 512
 
@@ -52,3 +59,29 @@ class PairViews:
         lacks = ("depth", "invented", *["instances"] * (found[1] is None))
         blank = (np.zeros(size, np.float32), np.zeros(size, bool))
         return View(classes.astype(np.uint8), ids.astype(np.uint16), *blank, pose, lacks=lacks)
+
+
+def edited_pairs(
+    model: LayoutModel, source: Source, poses: np.ndarray, edits: Sequence[Edit]
+) -> PairViews:
+    """The edits are made in a scene, whose view from the source's camera is then the input."""
+    if not edits:
+        instances = number_objects(source.layout)
+        return PairViews(model, source.layout, instances, source.intrinsics, source.depth)
+    scene = scene_of(source, furnish=False)
+
+    def as_it_stands() -> PairViews:
+        view = scene.view(np.eye(4))
+        known = None if source.depth is None else view.depth
+        return PairViews(model, view.layout, view.instances, source.intrinsics, known)
+
+    for edit in edits:
+        before = as_it_stands()
+        shown = None if edit.view is None else before.view(edit.pose_in(poses))
+        if shown and edit.action != "add" and "instances" not in shown.lacks:
+            chosen = pick_object(edit, shown, scene)
+            edit = edit.model_copy(update={"id": chosen, "at": None, "name": None})
+        scene = scene.edit(edit, poses=poses)
+        if edit.action == "add" and shown and (as_it_stands().layout == before.layout).all():
+            raise InputError(f"{model.config.name} knows only the input's frame; add within that")
+    return as_it_stands()

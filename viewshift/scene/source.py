@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from viewshift.core.geometry.pinhole import Intrinsics
+from viewshift.scene.scene import Scene
 
 
 @dataclass(frozen=True)
@@ -16,3 +17,11 @@ class Source:
     notes: list[str] = field(default_factory=list)
     """Choices that were made in reading it, for the user to see."""
     photo: np.ndarray | None = None
+    depth: np.ndarray | None = None
+    """In any unit, with 0 where it is missing."""
+    scene: Scene | None = None
+    """The scene, if it has been lifted already."""
+
+    @classmethod
+    def of_scene(cls, scene: Scene) -> "Source":
+        return cls(scene.view(np.eye(4)).layout, scene.intrinsics, scene=scene)

@@ -18,8 +18,7 @@ from viewshift.inputs.label_maps import Reading
 from viewshift.inputs.legend import Legend, read_legend
 from viewshift.inputs.paths import PRESETS, camera_path, move
 from viewshift.inputs.source import centred_lens, read_photo, read_source
-from viewshift.model.lifted.model import LiftedModel
-from viewshift.scene.following import open_model
+from viewshift.scene.checkpoints import require_scene_checkpoint
 from viewshift.scene.source import Source
 from viewshift.studio.session import Session
 
@@ -42,8 +41,8 @@ def blank_room() -> np.ndarray:
 
 
 class Page:
-    def __init__(self, model: LiftedModel, read: Callable[..., Source]) -> None:
-        self.model, self.read = model, read
+    def __init__(self, checkpoint: Path | None, read: Callable[..., Source]) -> None:
+        self.checkpoint, self.read = checkpoint, read
         with gr.Blocks(
             title="viewshift studio", analytics_enabled=False, delete_cache=(600, 3600)
         ) as self.blocks:
@@ -118,7 +117,7 @@ class Page:
 
     def _edit_panel(self) -> None:
         def nudge(x: int, y: int, session: Session) -> None:
-            step = NUDGE * session.scene.size[1]
+            step = NUDGE * session.view.layout.shape[1]
             session.edit(action="move", by=(x * step, y * step))
 
         rows: list[dict[str, Callable[[Session], object]]] = [
@@ -153,7 +152,7 @@ class Page:
             source = _politely(load, *values)
             for note in source.notes:
                 gr.Info(escape(note))
-            session = Session(self.model, source)
+            session = Session(source, self.checkpoint)
             return session, *self._shown(session, show), *[0] * len(SLIDERS)
 
         event(
@@ -179,7 +178,9 @@ class Page:
                     ["auto", "ids", "colours", "photo"], value="auto", label="Kind (--kind)"
                 )
                 zero_based = gr.Checkbox(label="Ids count from 0 (--zero-based)")
-                fov = gr.Textbox(label="Field of view in degrees", placeholder="EXIF's, or 90")
+                fov = gr.Textbox(
+                    label="Field of view in degrees", placeholder="EXIF's, or estimated"
+                )
                 self._opens(
                     gr.Button("Open", variant="primary").click,
                     self._uploaded,
@@ -260,7 +261,7 @@ class Page:
         )
 
 
-# A scene changes as it is looked at, so events take turns. A dragged slider skips ahead.
+# A session changes with each event, so events take turns. A dragged slider skips ahead.
 _ONE_AT_A_TIME = {
     "concurrency_id": "scene",
     "trigger_mode": "always_last",
@@ -284,10 +285,9 @@ def _painted(canvas: dict[str, np.ndarray]) -> Source:
 
 
 def serve(port: int, checkpoint: Path | None, segmenter: str, depth_net: str | None) -> None:
-    model = open_model(checkpoint)
-    if not isinstance(model, LiftedModel):
-        raise InputError(f"the studio needs a lifted model, and this one is {model.config.name}")
-    page = Page(model, partial(read_source, segmenter=segmenter, depth_net=depth_net))
+    if checkpoint:
+        require_scene_checkpoint(checkpoint)
+    page = Page(checkpoint, partial(read_source, segmenter=segmenter, depth_net=depth_net))
     # System fonts, so that the page fetches nothing from elsewhere.
     theme = gr.themes.Default(
         primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]

@@ -1,6 +1,5 @@
 """What one visitor is looking at, with no user interface in it."""
 
-import copy
 import shutil
 import tempfile
 from pathlib import Path
@@ -14,29 +13,21 @@ from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Pose, sample_nearest
 from viewshift.core.labels.colours import colour_depth, colour_instances
 from viewshift.core.labels.vocabulary import NAMES, PALETTE
-from viewshift.model.lifted.model import LiftedModel
-from viewshift.model.lifted.scene import Scene, View
 from viewshift.outputs.folder import RECORD, OutputFolder
 from viewshift.outputs.views import path_files, write_views
-from viewshift.scene.editing import apply_edit
+from viewshift.scene.editing import edited
 from viewshift.scene.edits import Edit
-from viewshift.scene.following import make_scene
+from viewshift.scene.following import scene_of
+from viewshift.scene.scene import Scene
 from viewshift.scene.source import Source
+from viewshift.scene.view import View
 
 UNDO_STEPS = 30
 
 
-def _branch(scene: Scene) -> Scene:
-    """Surfaces never change, so two scenes can share them."""
-    other = copy.copy(scene)
-    other.known, other.invented = list(scene.known), list(scene.invented)
-    other.classes, other.rng = scene.classes.copy(), copy.deepcopy(scene.rng)
-    return other
-
-
 class Session:
-    def __init__(self, model: LiftedModel, source: Source) -> None:
-        self.scene, self.pose = make_scene(model, source, seed=0), np.eye(4)
+    def __init__(self, source: Source, checkpoint: Path | None = None) -> None:
+        self.scene, self.pose = scene_of(source, None if source.scene else checkpoint), np.eye(4)
         self.photo = source.photo
         self.paint: Painter | None = None
         self.history: list[Scene] = []
@@ -47,15 +38,15 @@ class Session:
         self.look(self.pose)
 
     def look(self, pose: Pose) -> None:
-        self.pose, self.view = pose, next(self.scene.views([pose]))
+        self.pose, self.view = pose, self.scene.view(pose)
 
     def select(self, x: float, y: float) -> None:
         self.point = (x, y)
-        uv = np.array([x + 0.5, y + 0.5]) / self.scene.size[::-1]
+        uv = np.array([x + 0.5, y + 0.5]) / self.view.layout.shape[::-1]
         self.selected = int(sample_nearest(self.view.instances, uv)) or None
 
     def selected_name(self) -> str | None:
-        return None if self.selected is None else NAMES[self.scene.classes[self.selected]]
+        return None if self.selected is None else NAMES[self.scene.drawer.classes[self.selected]]
 
     def edit(self, **fields: object) -> None:
         """Edit the selected object."""
@@ -68,22 +59,17 @@ class Session:
     def add(self, name: str, share_of_height: float) -> None:
         if self.point is None:
             raise InputError("click the place for the new object first")
-        (x, y), half = self.point, share_of_height * self.scene.size[0] / 2
+        (x, y), half = self.point, share_of_height * len(self.view.layout) / 2
         self._apply(Edit(action="add", to=name, box=(x - half, y - half, x + half, y + half)))
         self.select(x, y)
 
     def _apply(self, edit: Edit) -> None:
-        edited = _branch(self.scene)
-        apply_edit(edited, edit, self.pose, edited.intrinsics)
-        self._become(edited)
+        self._become(edited(self.scene, edit, self.pose))
 
     def resample(self) -> None:
-        """Invent the unseen parts anew. What the user has placed or removed stays so."""
-        fresh = _branch(self.scene)
-        fresh.invented, fresh.seed = [], fresh.seed + 1
-        fresh.rng = np.random.default_rng(fresh.seed)
-        fresh.grow([np.eye(4)])
-        self._become(fresh)
+        """Furnish the unseen parts anew. What the user has placed or moved stays so."""
+        self.selected = None
+        self._become(self.scene.furnished((self.scene.seed or 0) + 1))
 
     def _become(self, scene: Scene) -> None:
         self.history, self.scene = [*self.history, self.scene][-UNDO_STEPS:], scene
@@ -97,12 +83,11 @@ class Session:
 
     def use_painter(self, method: Method, photo: np.ndarray | None, prompt: str | None) -> None:
         """The photo defaults to the one that was opened."""
+        seed = self.scene.seed or 0
         if method == "controlnet":
-            paint = make_painter(method, None, prompt, self.scene.seed)
+            paint = make_painter(method, None, prompt, seed)
         else:
-            paint = make_painter(
-                method, self.photo if photo is None else photo, None, self.scene.seed
-            )
+            paint = make_painter(method, self.photo if photo is None else photo, None, seed)
         paint(self.view)
         self.paint = paint
 
@@ -122,7 +107,7 @@ class Session:
     def export(self, poses: np.ndarray) -> Path:
         """The same files as `viewshift predict` writes, zipped."""
         with tempfile.TemporaryDirectory() as folder:
-            views = _branch(self.scene).views(list(poses))
+            views = map(self.scene.view, poses)
             output = OutputFolder(Path(folder), path_files(len(poses)))
             write_views(output, views, poses, self.scene.intrinsics, self.paint)
             Path(folder, RECORD).unlink()

@@ -7,6 +7,8 @@ from ruamel.yaml import YAML
 
 from viewshift.core.io.digest import digest, digest_files
 from viewshift.model.config import BUILT_IN, PACKAGED, BenchmarkConfig, ModelConfig, TrainConfig
+from viewshift.pipeline.scenes.config import ScenesConfig
+from viewshift.pipeline.scenes.stock import mesh_files
 from viewshift.workspace.code import code_digest, files_used
 from viewshift.workspace.common import DATA, section, user_path
 from viewshift.workspace.custom_model import benchmark_row, homes_of, start_weights
@@ -41,6 +43,9 @@ def _models_used(name: str) -> list[str]:
 def _outside_inputs(name: str) -> list[object]:
     if name in NETWORKS:
         return [network_plan(name)]
+    if name == "scenes" and (furniture := section("scenes", ScenesConfig).furniture):
+        files = mesh_files(user_path(furniture))
+        return [digest_files(files), *(path.parent.name for path in files)]
     weights = None
     if name == "train":
         weights = start_weights(section("train", TrainConfig))

@@ -30,7 +30,7 @@ MIN_SIZE = 0.02
 
 def voxelise(world: World, index: int) -> np.ndarray:
     """A voxel is full if a part reaches it, so that thin legs and shelves survive."""
-    world_from_box, size = world.box_of(index)
+    world_from_box, size = world.objects[index].box()
     own, voxels = world.face_objects == index, np.zeros([VOXELS] * 3, bool)
     corners = transform(world.vertices[world.faces[own]], invert(world_from_box))
     corners = ((corners / np.maximum(size, 1e-6) + 0.5) * VOXELS).astype(np.float32)
@@ -40,7 +40,7 @@ def voxelise(world: World, index: int) -> np.ndarray:
         high = np.maximum(np.ceil(faces.max(axis=(0, 1)) - 0.25).astype(int), low + 1).clip(
             max=VOXELS
         )
-        normals = np.cross(faces[:, 2] - faces[:, 0], faces[:, 1] - faces[:, 0])
+        normals = np.cross(faces[:, 1] - faces[:, 0], faces[:, 2] - faces[:, 0])
         limits = (normals * faces[:, 0]).sum(axis=1) + 0.5 * np.abs(normals).max(axis=1) + 1e-4
         # Faces along the axes say nothing that the bounds have not.
         slanted = np.abs(normals).max(axis=1) < 0.9999 * np.linalg.norm(normals, axis=1)
@@ -58,7 +58,7 @@ def write_home(folder: Path, seed: int, number: int) -> None:
     world, rows = build_home(rng), []
     is_stuff = IS_STUFF[[thing.class_id for thing in world.objects]]
     shader, empty = Shader(world), world.only(is_stuff[world.face_objects])
-    shape_of, box_of = cache(partial(voxelise, world)), cache(world.box_of)
+    shape_of, box_of = cache(partial(voxelise, world)), cache(lambda i: world.objects[i].box())
     for _ in range(VIEWS_PER_HOME):
         lens = pick_lens(rng, rng.choice([16 / 9, 4 / 3], p=[0.7, 0.3]), rng.random() < 0.3)
         lens[:2] *= rng.uniform(1, 1.6) if rng.random() < 0.25 else 1

@@ -9,18 +9,16 @@ import numpy as np
 from viewshift.apps.pictures.swatches import RIM_SHARE, Swatch, sample_smooth
 from viewshift.core.errors import InputError
 from viewshift.core.geometry import pinhole
-from viewshift.core.geometry.raster import Canvas
 from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.io.images import require_same_aspect, stretch_smooth
 from viewshift.core.labels.vocabulary import IS_STUFF, UNKNOWN
-from viewshift.model.lifted.scene import Origin, View
+from viewshift.scene.view import Origin, View
 
 
 def _vacated_rims(origin: Origin) -> np.ndarray:
     """Around a deleted or moved object, pixels hold a trace of it that would show as a ghost."""
-    vacated = np.ones(int(origin.instances.max()) + 1, np.uint8)
-    vacated[origin.surfaces[0].ids] = 0
-    gone, reach = vacated[origin.instances], 2 * round(RIM_SHARE * max(origin.layout.shape)) + 1
+    gone = (~origin.in_place[origin.instances] & (origin.instances > 0)).view(np.uint8)
+    reach = 2 * round(RIM_SHARE * max(origin.layout.shape)) + 1
     return cv2.dilate(gone, np.ones((reach, reach), np.uint8)) > gone
 
 
@@ -33,7 +31,7 @@ class ExemplarPainter:
 
     def __call__(self, view: View) -> np.ndarray:
         if (origin := view.origin) is None:
-            raise InputError("carrying a photo's pixels needs views from a lifted model")
+            raise InputError("carrying a photo's pixels needs views of a scene")
         self._fit_photo(view.layout.shape)
         image, carried = self._carry(view, origin)
         rows, columns = np.nonzero(~carried)
@@ -61,19 +59,19 @@ class ExemplarPainter:
 
     def _carry(self, view: View, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
         """The photo drawn on the source's surfaces, moved ones included, and where that holds."""
-        blank, uv = Canvas.empty(*view.layout.shape), np.zeros((*view.layout.shape, 2), np.float32)
-        canvas = Canvas(blank.ids, blank.depth, uv)
-        for surface in origin.surfaces:
-            surface.draw(canvas, origin.intrinsics, view.pose)
-        # Cracks between surfaces are closed as they were in the layout.
-        uv, drawn = fill_nearest(uv, canvas.ids >= 0), (canvas.ids >= 0) | ~view.invented
+        points = pinhole.unproject(view.depth, origin.intrinsics)
+        points = pinhole.transform(points, pinhole.invert(view.pose))
+        for moved in np.flatnonzero(~origin.in_place[1:]) + 1:
+            own = view.instances == moved
+            points[own] = pinhole.transform(points[own], origin.undo[moved])
+        uv = pinhole.project(points, origin.intrinsics)[..., :2].clip(0, 1)
         same = (pinhole.sample_nearest(origin.instances, uv) == view.instances) & (
             pinhole.sample_nearest(origin.layout, uv) == view.layout
         )
         if not np.allclose(view.pose, np.eye(4), atol=1e-5):
             same &= ~pinhole.sample_nearest(_vacated_rims(origin), uv)
-        unlabelled = (view.layout == UNKNOWN) & (canvas.ids >= 0)
-        return sample_smooth(self.photo, uv), drawn & ~view.invented & (same | unlabelled)
+        unlabelled = pinhole.sample_nearest(origin.layout, uv) == UNKNOWN
+        return sample_smooth(self.photo, uv), ~view.invented & (same | unlabelled)
 
     def _swatch(
         self,

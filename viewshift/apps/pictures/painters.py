@@ -11,7 +11,7 @@ from viewshift.apps.pictures.config import CONTROLNET, DIFFUSION_MODEL, Method
 from viewshift.apps.pictures.exemplar import ExemplarPainter
 from viewshift.apps.pictures.spade import Spade
 from viewshift.core.errors import InputError
-from viewshift.model.lifted.scene import View
+from viewshift.scene.view import View
 
 Painter = Callable[[View], np.ndarray]
 """Gives a view's RGB picture. One painter serves one path, and keeps its views alike."""

@@ -15,8 +15,7 @@ from viewshift.core.io import png
 from viewshift.core.io.png import encode_rgb
 from viewshift.core.labels.colours import INK, PAPER, write_label
 from viewshift.core.labels.vocabulary import IDS, NAMES, PALETTE, UNKNOWN
-from viewshift.model.lifted.model import LiftedModel
-from viewshift.scene.following import make_scene, open_model
+from viewshift.scene.following import scene_of
 from viewshift.scene.source import Source
 
 SIDE = 640
@@ -54,10 +53,7 @@ def _street(
 
 
 def _room(source: Source, checkpoint: Path | None) -> tuple[np.ndarray, np.ndarray, dict]:
-    model = open_model(checkpoint)
-    if not isinstance(model, LiftedModel):
-        raise InputError(f"a floor plan needs a lifted model, and this one is {model.config.name}")
-    plan = floor_plan(make_scene(model, source, seed=0), SIDE)
+    plan = floor_plan(scene_of(source, checkpoint, furnish=False), SIDE)
     picture = PALETTE[plan.layout]
     picture[plan.layout == UNKNOWN], picture[plan.layout == IDS["floor"]] = (
         PAPER,

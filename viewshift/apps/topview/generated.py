@@ -7,7 +7,7 @@ import numpy as np
 from viewshift.apps.topview import grids
 from viewshift.apps.topview.grids import Extent, FrontView
 from viewshift.apps.topview.roads import ROAD_TOP, build_road
-from viewshift.pipeline.scenes.cameras import camera_at
+from viewshift.core.geometry.pinhole import camera_at
 from viewshift.pipeline.scenes.rendering import Shader, look
 from viewshift.pipeline.scenes.tours import ROADS
 from viewshift.pipeline.scenes.world import World

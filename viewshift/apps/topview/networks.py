@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from viewshift.apps.topview.grids import IMAGE_SIZE, KINDS, FrontView, kinds_of
 from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.io.images import stretch_nearest, stretch_smooth
+from viewshift.core.labels.kinds import IS_GROUND
 from viewshift.core.labels.regions import split_objects
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.core.runtime.device import best_device
@@ -30,7 +31,7 @@ from viewshift.model.blocks.layers import (
 from viewshift.model.blocks.objects import Cutouts, ObjectSet, boxes_of, crop
 from viewshift.model.blocks.pixels import SIDE, PixelNet, stack_maps
 from viewshift.model.config import LossWeights, ModelConfig
-from viewshift.model.lifted.depth import GROUND, lens_code
+from viewshift.model.lifted.depth import lens_code
 from viewshift.model.packaged import read_network
 from viewshift.model.paper.context import SHAPE_SIDE, ObjectContext
 from viewshift.model.paper.generation import Generated, ObjectGenerator
@@ -38,7 +39,6 @@ from viewshift.model.paper.generation import Generated, ObjectGenerator
 CLASS_SIZE, MASK_SIDE = 6, 16
 PITCHES = (0, -0.012, 0.012)
 """The ground is never quite level, so the layout is laid on it at three slopes."""
-GROUND_IDS = [IDS[name] for name in GROUND]
 OBJECT_WEIGHT = 0.05
 
 Logits = Float[Tensor, "b 3 64 64"]
@@ -130,7 +130,7 @@ class LayoutTopView(TopViewNetwork):
 def _described(view: FrontView) -> tuple[np.ndarray, ...]:
     small = stretch_nearest(view.layout, SIDE, SIDE)
     laid, in_view = zip(*(view.flat_ground(SIDE, pitch) for pitch in PITCHES), strict=True)
-    shows = np.isin(laid[0], GROUND_IDS) & in_view[0]
+    shows = IS_GROUND[laid[0]] & in_view[0]
     x, _, z = np.moveaxis(view.extent.ground(SIDE), 2, 0)
     cues = np.stack([in_view[0], shows, x / 10, z / 20 - 1], dtype=np.float32)
     filled, lens = fill_nearest(kinds_of(laid[0]), shows), view.intrinsics.astype(np.float32)

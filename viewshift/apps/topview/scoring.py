@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from viewshift.apps.topview.grids import KINDS, NOT_FREE, UNSCORED, FrontView, kinds_of
-from viewshift.apps.topview.networks import GROUND_IDS
+from viewshift.core.labels.kinds import IS_GROUND
 
 Predict = Callable[[FrontView, int], np.ndarray]
 RULES = ("free", "in_view", "hidden", "per_image")
@@ -33,7 +33,7 @@ class Tally:
         seen, in_view = view.flat_ground(len(grid))
         scored = grid != UNSCORED
         free = scored & in_view & (grid != NOT_FREE)
-        cells = (free, scored & in_view, free & ~np.isin(seen, GROUND_IDS), scored)
+        cells = (free, scored & in_view, free & ~IS_GROUND[seen], scored)
         for name, kind in KINDS.items():
             for rule, counted in zip(RULES if kind in view.labelled else (), cells, strict=False):
                 ours, theirs = predicted[counted] == kind, grid[counted] == kind

@@ -49,6 +49,12 @@ def project(points: Points, intrinsics: Intrinsics) -> Points:
     return uvz
 
 
+def lens_matrix(intrinsics: Intrinsics) -> Float[np.ndarray, "3 4"]:
+    """From camera points to (u z, v z, z)."""
+    fx, fy, cx, cy = intrinsics
+    return np.array([[fx, 0, cx, 0], [0, fy, cy, 0], [0, 0, 1, 0]])
+
+
 def reproject(
     depth: Float[np.ndarray, "h w"],
     source: Intrinsics,
@@ -96,6 +102,18 @@ def make_pose(rotation: Float[np.ndarray, "3 3"], translation: Float[np.ndarray,
 
 def invert(b_from_a: Pose) -> Pose:
     return np.linalg.inv(b_from_a)
+
+
+def camera_at(position: np.ndarray, heading: float, pitch: float = 0, roll: float = 0) -> Pose:
+    """`camera_from_world`, in a world with z up, where a heading of 0 looks along x.
+
+    Angles are radians. A positive heading turns left, and a positive pitch looks down.
+    """
+    (ch, cp, cr), (sh, sp, sr) = np.cos([heading, pitch, roll]), np.sin([heading, pitch, roll])
+    ahead, right = np.array([ch * cp, sh * cp, -sp]), np.array([sh, -ch, 0])
+    down = np.array([-ch * sp, -sh * sp, -cp])
+    rotation = np.array([cr * right + sr * down, cr * down - sr * right, ahead])
+    return make_pose(rotation, -rotation @ position)
 
 
 def relative_pose(source_from_world: Pose, target_from_world: Pose, unit: float = 1.0) -> Pose:

@@ -1,4 +1,4 @@
-"""A z-buffered triangle rasteriser, shared by the scene generator and the layout models."""
+"""A z-buffered triangle rasteriser, shared by the scene generator, the scenes and the models."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,14 @@ import numpy as np
 from jaxtyping import Float, Int
 from numba import njit
 
-from viewshift.core.geometry.pinhole import Intrinsics
+from viewshift.core.geometry.pinhole import Intrinsics, invert, lens_matrix, transform
 
 NEAR = 1e-3
 # Pixel centres exactly on a shared edge belong to both triangles, so meshes have no cracks.
 EDGE_SLACK = 1e-7
+NARROW = 6
+"""In a face with fewer columns, testing every pixel is quicker than finding each row's ends."""
+CUT_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,27 @@ class Canvas:
     """The id of the nearest face, or -1."""
     depth: Float[np.ndarray, "h w"]
     """Its z, or infinity."""
-    uv: Float[np.ndarray, "h w 2"] | None = None
-    """Give this to learn where in its stencil each pixel was read."""
 
     @classmethod
     def empty(cls, height: int, width: int) -> "Canvas":
         shape = (height, width)
         return cls(np.full(shape, -1, np.int32), np.full(shape, np.inf, np.float32))
+
+
+@dataclass(frozen=True)
+class Stencil:
+    """What another camera saw. Faces are cut away where they would have hidden something else
+    from it, so a coarse mesh keeps the fine outline that it has in `ids`."""
+
+    ids: Int[np.ndarray, "sh sw"]
+    depth: Float[np.ndarray, "dh dw"]
+    uvz_from_camera: Float[np.ndarray, "ids 3 4"]
+    """For each id, from the drawing camera's frame to (u z, v z, z) in the stencil's."""
+    reach: Float[np.ndarray, " ids"]
+    """How far behind a cut face its solid is looked for, which closes the cut."""
+
+
+_NO_STENCIL = Stencil(np.zeros((0, 0)), np.zeros((0, 0)), np.zeros((0, 3, 4)), np.zeros(0))
 
 
 def draw(
@@ -36,103 +53,121 @@ def draw(
     vertices: Float[np.ndarray, "v 3"],
     faces: Int[np.ndarray, "f 3"],
     face_ids: Int[np.ndarray, " f"],
-    stencil: tuple[Float[np.ndarray, "v 3"], Int[np.ndarray, "sh sw"]] | None = None,
+    stencil: Stencil | None = None,
     front_only: bool = False,
 ) -> None:
     """Draw triangles whose vertices are in camera coordinates.
 
-    A `stencil` is each vertex's (u z, v z, z) in a view's map of ids: a face then shows only
-    where that map holds its own id, so a coarse mesh keeps the map's fine outline. `front_only`
-    hides faces whose corners run anticlockwise in the image.
+    `front_only` hides faces whose corners run clockwise in the image.
     """
-    height, width = canvas.ids.shape
-    fx, fy, cx, cy = intrinsics * [width, height, width, height]
-    x, y, z = vertices.T
-    uv, stencil_ids = stencil or (np.zeros((len(vertices), 3)), np.zeros((0, 0)))
-    _draw(
+    size, stencil = canvas.ids.shape, stencil or _NO_STENCIL
+    fill_triangles(
         canvas.ids,
         canvas.depth,
-        np.zeros((0, 0, 2), np.float32) if canvas.uv is None else canvas.uv,
-        np.stack([fx * x + cx * z, fy * y + cy * z, z], axis=1, dtype=np.float64),
+        transform(vertices, _to_pixels(intrinsics, size)),
         np.ascontiguousarray(faces, np.int32),
         np.ascontiguousarray(face_ids, np.int32),
-        np.ascontiguousarray(uv, np.float64),
-        np.ascontiguousarray(stencil_ids, np.uint16),
         front_only,
+        np.ascontiguousarray(stencil.ids, np.uint16),
+        np.ascontiguousarray(stencil.depth, np.float32),
+        from_pixels(stencil.uvz_from_camera, intrinsics, size),
+        np.ascontiguousarray(stencil.reach, np.float64),
     )
 
 
-@njit(nogil=True)
-def _pixel_span(points: np.ndarray, face: np.ndarray, axis: int, size: int) -> tuple[int, int]:
+def _to_pixels(intrinsics: Intrinsics, size: tuple[int, ...]) -> Float[np.ndarray, "4 4"]:
+    return np.vstack([lens_matrix(intrinsics * [*size[::-1], *size[::-1]]), [0, 0, 0, 1]])
+
+
+def from_pixels(matrices: np.ndarray, intrinsics: Intrinsics, size: tuple[int, ...]) -> np.ndarray:
+    """Matrices that take camera points, changed to take (x z, y z, z) in pixels."""
+    return matrices @ invert(_to_pixels(intrinsics, size))
+
+
+@njit(nogil=True, cache=True, inline="always", error_model="numpy")
+def _pixel_span(
+    a: float, b: float, c: float, za: float, zb: float, zc: float, size: int
+) -> tuple[int, int]:
     """The pixels along one axis that the part of a face beyond the near plane can cover."""
     low, high = np.inf, -np.inf
-    for corner in range(3):
-        a, b = face[corner], face[(corner + 1) % 3]
-        za, zb = points[a, 2], points[b, 2]
-        if za >= NEAR:
-            at = points[a, axis] / za
+    for start, end, z, z_end in ((a, b, za, zb), (b, c, zb, zc), (c, a, zc, za)):
+        if z >= NEAR:
+            low, high = min(low, start / z), max(high, start / z)
+        if (z >= NEAR) != (z_end >= NEAR):
+            at = (start + (NEAR - z) / (z_end - z) * (end - start)) / NEAR
             low, high = min(low, at), max(high, at)
-        if (za >= NEAR) != (zb >= NEAR):
-            share = (NEAR - za) / (zb - za)
-            at = (points[a, axis] + share * (points[b, axis] - points[a, axis])) / NEAR
-            low, high = min(low, at), max(high, at)
-    if high < 0 or low > size:
+    if not (high >= 0 and low <= size):
         return 0, 0
     return int(np.ceil(max(low - 0.501, 0.0))), int(min(high + 0.501, float(size)))
 
 
-@njit(nogil=True, error_model="numpy")
-def _draw(
+@njit(nogil=True, cache=True, error_model="numpy")
+def fill_triangles(
     ids: np.ndarray,
     depth: np.ndarray,
-    read_at: np.ndarray,
     points: np.ndarray,
     faces: np.ndarray,
     face_ids: np.ndarray,
-    uv: np.ndarray,
-    stencil: np.ndarray,
     front_only: bool,
+    seen_ids: np.ndarray,
+    seen_depth: np.ndarray,
+    to_seen: np.ndarray,
+    reach: np.ndarray,
 ) -> None:
     """Rasterise in homogeneous pixel coordinates (Olano and Greer), which needs no clipping."""
-    stencil_height, stencil_width = stencil.shape
+    (seen_rows, seen_columns), (depth_rows, depth_columns) = seen_ids.shape, seen_depth.shape
     for f in range(len(faces)):
-        left, right = _pixel_span(points, faces[f], 0, ids.shape[1])
-        if left >= right:
-            continue
-        top, bottom = _pixel_span(points, faces[f], 1, ids.shape[0])
         a, b, c = faces[f, 0], faces[f, 1], faces[f, 2]
         xa, ya, za = points[a, 0], points[a, 1], points[a, 2]
         xb, yb, zb = points[b, 0], points[b, 1], points[b, 2]
         xc, yc, zc = points[c, 0], points[c, 1], points[c, 2]
+        left, right = _pixel_span(xa, xb, xc, za, zb, zc, ids.shape[1])
+        if left >= right:
+            continue
+        top, bottom = _pixel_span(ya, yb, yc, za, zb, zc, ids.shape[0])
         ax, ay, a1 = yb * zc - zb * yc, zb * xc - xb * zc, xb * yc - yb * xc
+        determinant = xa * ax + ya * ay + za * a1
+        if top >= bottom or determinant == 0 or (front_only and determinant > 0):
+            continue
         bx, by, b1 = yc * za - zc * ya, zc * xa - xc * za, xc * ya - yc * xa
         cx, cy, c1 = ya * zb - za * yb, za * xb - xa * zb, xa * yb - ya * xb
-        determinant = xa * ax + ya * ay + za * a1
-        if determinant == 0 or (front_only and determinant < 0):
-            continue
-        scale = 1 / determinant
+        scale, own = 1 / determinant, face_ids[f]
+        ax, bx, cx = ax * scale, bx * scale, cx * scale
         for row in range(top, bottom):
-            for column in range(left, right):
-                x, y = column + 0.5, row + 0.5
+            y, first, last = row + 0.5, float(left), float(right)
+            a0, b0, c0 = (ay * y + a1) * scale, (by * y + b1) * scale, (cy * y + c1) * scale
+            if right - left > NARROW:
+                for slope, start in ((ax, a0), (bx, b0), (cx, c0)):
+                    if slope > 0:
+                        first = max(first, -start / slope - 0.6)
+                    elif slope < 0:
+                        last = min(last, -start / slope + 0.6)
+            for column in range(int(min(first, right)), int(max(last, left))):
+                x = column + 0.5
                 # Each corner's barycentric weight, divided by the pixel's depth.
-                wa = (ax * x + ay * y + a1) * scale
-                wb = (bx * x + by * y + b1) * scale
-                wc = (cx * x + cy * y + c1) * scale
+                wa, wb, wc = ax * x + a0, bx * x + b0, cx * x + c0
                 inverse_depth = wa + wb + wc
-                if inverse_depth <= 0 or min(wa, wb, wc) < -EDGE_SLACK * inverse_depth:
+                if min(wa, wb, wc) < -EDGE_SLACK * inverse_depth:
+                    continue
+                if inverse_depth <= 0 or inverse_depth * depth[row, column] <= 1:
                     continue
                 z = 1 / inverse_depth
-                if z < NEAR or z >= depth[row, column]:
-                    continue
-                if stencil_height:
-                    # The map is projected from its own camera, which therefore sees it exactly.
-                    own_z = wa * uv[a, 2] + wb * uv[b, 2] + wc * uv[c, 2]
-                    u = (wa * uv[a, 0] + wb * uv[b, 0] + wc * uv[c, 0]) / own_z
-                    v = (wa * uv[a, 1] + wb * uv[b, 1] + wc * uv[c, 1]) / own_z
-                    stencil_row = min(max(int(v * stencil_height), 0), stencil_height - 1)
-                    stencil_column = min(max(int(u * stencil_width), 0), stencil_width - 1)
-                    if stencil[stencil_row, stencil_column] != face_ids[f]:
+                if seen_rows:
+                    du = to_seen[own, 0, 0] * x + to_seen[own, 0, 1] * y + to_seen[own, 0, 2]
+                    dv = to_seen[own, 1, 0] * x + to_seen[own, 1, 1] * y + to_seen[own, 1, 2]
+                    dz = to_seen[own, 2, 0] * x + to_seen[own, 2, 1] * y + to_seen[own, 2, 2]
+                    for _ in range(1 + CUT_STEPS * (reach[own] > 0)):
+                        seen_z = dz * z + to_seen[own, 2, 3]
+                        u = (du * z + to_seen[own, 0, 3]) / seen_z
+                        v = (dv * z + to_seen[own, 1, 3]) / seen_z
+                        if (
+                            not (seen_z > 0 and 0 <= u < 1 and 0 <= v < 1)
+                            or seen_ids[int(v * seen_rows), int(u * seen_columns)] == own
+                            or seen_z > seen_depth[int(v * depth_rows), int(u * depth_columns)]
+                        ):
+                            break
+                        z += reach[own] / CUT_STEPS
+                    else:
                         continue
-                    if len(read_at):
-                        read_at[row, column, 0], read_at[row, column, 1] = u, v
-                ids[row, column], depth[row, column] = face_ids[f], z
+                if NEAR <= z < depth[row, column]:
+                    ids[row, column], depth[row, column] = own, z

@@ -30,11 +30,15 @@ def splat(
     return index.reshape(height, width), nearest.reshape(height, width)
 
 
-def fill_nearest(image: np.ndarray, known: Bool[np.ndarray, "h w"]) -> np.ndarray:
+def fill_nearest(
+    image: np.ndarray, known: Bool[np.ndarray, "h w"], spacing: tuple[float, float] | None = None
+) -> np.ndarray:
     """`image` with every pixel that is not known taken from the nearest one that is."""
     if known.all() or not known.any():
         return image
-    rows, columns = distance_transform_edt(~known, return_distances=False, return_indices=True)
+    rows, columns = distance_transform_edt(
+        ~known, spacing, return_distances=False, return_indices=True
+    )
     return image[rows, columns]
 
 

@@ -7,6 +7,8 @@ from skimage.measure import label
 
 from viewshift.core.labels.vocabulary import CLASS_COUNT, IS_STUFF, UNKNOWN
 
+MAX_OBJECTS = 5000
+
 
 def split_objects(layout: Int[np.ndarray, "h w"]) -> Int[np.ndarray, "h w"]:
     """A map of object ids from 1 up, with 0 on unknown pixels."""
@@ -17,6 +19,17 @@ def split_objects(layout: Int[np.ndarray, "h w"]) -> Int[np.ndarray, "h w"]:
     used = np.bincount(keys.ravel()) > 0
     used[UNKNOWN] = False
     return np.cumsum(used).astype(np.int32).take(keys)
+
+
+def number_objects(layout: np.ndarray) -> np.ndarray:
+    """Ids are 16-bit, so in a map of countless specks the smallest share one id for each class."""
+    instances = split_objects(layout)
+    areas = np.bincount(instances.ravel())
+    if len(areas) <= MAX_OBJECTS:
+        return instances
+    speck = (areas <= np.sort(areas)[-MAX_OBJECTS])[instances] & (layout != UNKNOWN)
+    keys = np.where(speck, layout.astype(np.int64) + len(areas), instances)
+    return np.searchsorted(np.union1d(keys, 0), keys)
 
 
 def describe_objects(

@@ -1,0 +1,1 @@
+"""The network that reads a camera, walls and boxes from one layout."""

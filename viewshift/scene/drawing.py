@@ -1,0 +1,159 @@
+"""Draw a scene from any pose. A view depends on nothing but the scene and that pose."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+
+from viewshift.core.geometry import raster
+from viewshift.core.geometry.mesh import joined
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, lens_matrix, transform
+from viewshift.core.labels.vocabulary import UNKNOWN
+from viewshift.scene.outlines import unknown_outlines
+from viewshift.scene.record import SceneObject, Sight, Surface
+from viewshift.scene.view import Origin, View
+
+FARTHEST = 60.0
+"""In median depths. The sky is given this depth, which a 16-bit depth map can still hold."""
+SAME_SURFACE, MAX_SLANT = 0.04, 0.06
+"""Shares of the depth."""
+
+
+class Triangles:
+    def __init__(self, parts: Sequence[SceneObject | Surface]) -> None:
+        self.mesh = joined([part.mesh for part in parts])
+        ids = np.array([part.id for part in parts], np.int32)
+        self.ids = ids.repeat([len(part.mesh.faces) for part in parts])
+
+    def draw(
+        self,
+        canvas: raster.Canvas,
+        lens: Intrinsics,
+        camera_from_scene: Pose,
+        stencil: raster.Stencil | None = None,
+    ) -> None:
+        """With no stencil they are faces of the shell."""
+        points = transform(self.mesh.vertices, camera_from_scene)
+        raster.draw(canvas, lens, points, self.mesh.faces, self.ids, stencil, stencil is None)
+
+
+class Drawer:
+    """The first surface of the shell is also the backdrop, for rays that meet nothing."""
+
+    def __init__(
+        self, sight: Sight, shell: Sequence[Surface], objects: Sequence[SceneObject]
+    ) -> None:
+        self.sight, self.backdrop = sight, shell[0].id
+        parts: list[Surface | SceneObject] = [*shell, *objects]
+        count = max(int(sight.ids.max()), *(part.id for part in parts)) + 1
+        self.classes, self.reach = np.zeros(count, np.uint8), np.zeros(count)
+        self.is_shell, self.in_place = np.zeros((2, count), bool)
+        self.undo = np.tile(np.eye(4), (count, 1, 1))
+        for surface in shell:
+            self.classes[surface.id] = surface.class_id
+            self.is_shell[surface.id] = self.in_place[surface.id] = True
+        for one in objects:
+            self.classes[one.id], self.reach[one.id] = one.class_id, one.reach
+            self.undo[one.id] = one.undo
+            self.in_place[one.id] = one.source != "added" and (one.undo == np.eye(4)).all()
+        self.uvz_from_scene = lens_matrix(sight.intrinsics) @ sight.camera_from_scene @ self.undo
+        # What a user adds may well stand where the source saw nothing: no pixel is then in frame.
+        self.uvz_from_scene[[one.id for one in objects if one.source == "added"]] = 0
+        self.faces = Triangles([surface for surface in shell if surface.role != "bulge"])
+        self.solids = Triangles([*(one for one in shell if one.role == "bulge"), *objects])
+        self.free_to = _farthest_in_pixel(sight.ids, sight.depth)
+        in_units = np.diag([*[1 / sight.unit] * 3, 1]) @ sight.camera_from_scene
+        shown = np.where(sight.layout == UNKNOWN, 0, sight.ids)
+        undo = in_units @ self.undo @ invert(in_units)
+        self.origin = Origin(sight.layout, shown, sight.intrinsics, undo, self.in_place)
+
+    def draw(
+        self, pose: Pose, lens: Intrinsics, size: tuple[int, ...]
+    ) -> tuple[raster.Canvas, np.ndarray]:
+        """Ids, also of unknown objects, with depth in metres; and which pixels the source shows."""
+        sight, canvas, camera = self.sight, raster.Canvas.empty(*size), self.sight.camera(pose)
+        to_source = self.uvz_from_scene @ invert(camera)
+        stencil = raster.Stencil(sight.ids, self.free_to, to_source, self.reach)
+        self.solids.draw(canvas, lens, camera, stencil)
+        self.faces.draw(canvas, lens, camera)
+        # Towards the horizon, one pixel of the source spans a long stretch of floor.
+        slack = 1.5 / (sight.height * sight.intrinsics[1] * len(sight.ids))
+        seen = _match_source(
+            canvas.ids,
+            canvas.depth,
+            raster.from_pixels(to_source, lens, size),
+            (sight.ids, self.free_to),
+            (self.is_shell, self.in_place),
+            (self.backdrop, FARTHEST * sight.unit, slack),
+        )
+        return canvas, seen
+
+    def view(self, pose: Pose) -> View:
+        sight = self.sight
+        canvas, seen = self.draw(pose, sight.intrinsics, sight.ids.shape)
+        if np.allclose(pose, np.eye(4), rtol=0, atol=1e-6):
+            # Only the source's own view has its unknown outlines, and no tie may spoil a pixel.
+            unedited = self.in_place[canvas.ids] & self.in_place[sight.ids]
+            np.copyto(canvas.ids, sight.ids * ~unknown_outlines(sight.layout), where=unedited)
+            seen |= unedited
+        layout = self.classes.take(canvas.ids)
+        instances = (np.arange(len(self.classes), dtype=np.uint16) * (self.classes > 0)).take(
+            canvas.ids
+        )
+        depth = np.minimum(canvas.depth / np.float32(sight.unit), FARTHEST)
+        return View(layout, instances, depth, ~seen, pose, self.origin)
+
+
+@njit(nogil=True, cache=True)
+def _farthest_in_pixel(ids: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    """A slanted surface spans a range of depth in one pixel. With its middle alone, whatever
+    touches that surface would show through it in stripes."""
+    (rows, columns), farthest = ids.shape, np.empty_like(depth)
+    for y in range(rows):
+        for x in range(columns):
+            own, z, down, across = ids[y, x], depth[y, x], 0.0, 0.0
+            for step in (-1, 1):
+                if 0 <= y + step < rows and ids[y + step, x] == own:
+                    down = max(down, abs(depth[y + step, x] - z))
+                if 0 <= x + step < columns and ids[y, x + step] == own:
+                    across = max(across, abs(depth[y, x + step] - z))
+            farthest[y, x] = 1.002 * z + min(0.6 * (down + across), MAX_SLANT * z)
+    return farthest
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _match_source(
+    ids: np.ndarray,
+    depth: np.ndarray,
+    to_source: np.ndarray,
+    source: tuple[np.ndarray, np.ndarray],
+    tables: tuple[np.ndarray, np.ndarray],
+    constants: tuple[int, float, float],
+) -> np.ndarray:
+    """Paint the shell with the source's ids, and return which pixels the source shows."""
+    (source_ids, source_depth), (is_shell, in_place) = source, tables
+    backdrop, farthest, slack = constants
+    rows, columns = source_ids.shape
+    seen = np.zeros(ids.shape, np.bool_)
+    for row in range(ids.shape[0]):
+        for column in range(ids.shape[1]):
+            own, z, x, y = ids[row, column], depth[row, column], column + 0.5, row + 0.5
+            if own < 0:
+                ids[row, column], depth[row, column] = backdrop, farthest
+                continue
+            m = to_source
+            there = (m[own, 2, 0] * x + m[own, 2, 1] * y + m[own, 2, 2]) * z + m[own, 2, 3]
+            if there <= 0:
+                continue
+            near = 1 / there
+            u = ((m[own, 0, 0] * x + m[own, 0, 1] * y + m[own, 0, 2]) * z + m[own, 0, 3]) * near
+            v = ((m[own, 1, 0] * x + m[own, 1, 1] * y + m[own, 1, 2]) * z + m[own, 1, 3]) * near
+            if not (0 <= u < 1 and 0 <= v < 1):
+                continue
+            at = (int(v * rows), int(u * columns))
+            shown, far = source_ids[at], source_depth[at]
+            level = abs(far * near - 1) < SAME_SURFACE + slack * far
+            if is_shell[own] and (level if is_shell[shown] else in_place[shown] and there <= far):
+                ids[row, column] = own = shown
+            seen[row, column] = own == shown and (level or there <= far)
+    return seen

@@ -1,0 +1,110 @@
+"""One layout as a whole place. It never changes: an edit gives a new scene."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.pinhole import Intrinsics, Pose
+from viewshift.core.settings import validate
+from viewshift.scene.checks import checked_poses
+from viewshift.scene.drawing import Drawer
+from viewshift.scene.edits import Edit
+from viewshift.scene.record import MAX_ID, RoomKind, SceneObject, Sight, Surface
+from viewshift.scene.view import View, Views
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """`record.py` describes its frame. Lengths are in metres, except in poses and views."""
+
+    kind: RoomKind
+    objects: tuple[SceneObject, ...] = field(repr=False)
+    outline: np.ndarray = field(repr=False)
+    """The floor's corners, anticlockwise. Outdoors there are none."""
+    ceiling: float | None
+    shell: tuple[Surface, ...] = field(repr=False)
+    sight: Sight = field(repr=False)
+    seed: int | None = None
+    """Of the unseen furniture; None if there is none."""
+
+    def __str__(self) -> str:
+        invented = sum(one.source == "invented" for one in self.objects)
+        degrees = np.degrees(2 * np.arctan(0.5 / self.intrinsics[0]))
+        return (
+            f"{self.kind}, {len(self.objects)} objects ({invented} invented), "
+            f"seen from {self.camera_height:.2f} m with a field of view of {degrees:.0f}°"
+        )
+
+    @property
+    def intrinsics(self) -> Intrinsics:
+        return self.sight.intrinsics
+
+    @property
+    def camera_height(self) -> float:
+        return self.sight.height
+
+    @property
+    def up(self) -> np.ndarray:
+        """In the source camera's frame."""
+        return self.sight.camera_from_scene[:3, 2]
+
+    @property
+    def unit(self) -> float:
+        """Metres in one unit of `poses`: the source's median depth."""
+        return self.sight.unit
+
+    @property
+    def parts(self) -> list[Surface | SceneObject]:
+        return [*self.shell, *self.objects]
+
+    @cached_property
+    def drawer(self) -> Drawer:
+        return Drawer(self.sight, self.shell, self.objects)
+
+    def view(self, pose: Pose) -> View:
+        return self.drawer.view(pose)
+
+    def views(self, poses: ArrayLike) -> Views:
+        """`poses` are as for `viewshift.predict`."""
+        path = checked_poses(poses)
+        return Views.of(map(self.view, path), path, self.sight.ids.shape, self.intrinsics)
+
+    def edit(self, *edits: Edit, poses: ArrayLike | None = None, **fields: Any) -> "Scene":
+        """Takes `Edit`s, or the fields of one. An edit's `view` is a number in `poses`."""
+        from viewshift.scene.editing import edited
+
+        scene, path = self, np.zeros((0, 4, 4)) if poses is None else checked_poses(poses)
+        for edit in (*edits, *([validate(Edit, fields)] if fields else [])):
+            scene = edited(scene, edit, edit.pose_in(path))
+        return scene
+
+    def furnished(self, seed: int | None) -> "Scene":
+        """With the unseen part furnished anew, or left bare for None. What was moved stays."""
+        from viewshift.scene.unseen import invent
+
+        if seed is not None and seed < 0:
+            raise InputError("the seed must be 0 or more")
+        in_place = self.drawer.in_place
+        kept = tuple(
+            one for one in self.objects if one.source != "invented" or not in_place[one.id]
+        )
+        bare = replace(self, objects=kept, seed=None)
+        if seed is None:
+            return bare
+        return replace(bare, objects=(*kept, *invent(bare, seed)), seed=seed)
+
+    def save(self, path: str | Path) -> None:
+        """Only a scene is ever overwritten."""
+        from viewshift.scene.saving import save_scene
+
+        save_scene(self, Path(path))
+
+    def next_id(self) -> int:
+        if (unused := len(self.drawer.classes)) > MAX_ID:
+            raise InputError(f"a scene holds at most {MAX_ID} objects")
+        return unused
