@@ -1,47 +1,51 @@
-"""Draw the README's animation: a generated room's layout, and the views predicted from it."""
+"""Draw the README's animation: one generated map, and a walk around the room lifted from it."""
 
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from scipy.interpolate import PchipInterpolator
 
 import viewshift
-from viewshift.core.labels.colours import colour_depth
+from viewshift.core.geometry.pinhole import camera_at, invert, relative_pose
 from viewshift.core.labels.vocabulary import PALETTE
 from viewshift.inputs.examples import example
+from viewshift.scene.shading import shaded
 
-PATH = "forward=0.15 orbit=12; yaw=24 forward=0.1; orbit=-10 forward=0.05; yaw=0"
-PANEL, CAPTION = (320, 180), 24
+SEED, FRAMES = 0, 110
+# Metres along x and y, and degrees to the left, from the input's camera.
+STOPS = np.array(
+    [[0, 0, 0], [0.7, -0.5, 35], [1.5, -0.6, 100], [1.4, -0.3, 190], [0.7, 0, 280], [0, 0, 360]]
+)
+PANEL, CAPTION, GAP = (432, 243), 24, 6
+
+
+def walk(scene: viewshift.Scene) -> list[np.ndarray]:
+    start = scene.sight.camera_from_scene
+    heading, pitch = np.arctan2(start[2, 1], start[2, 0]), -np.arcsin(start[2, 2])
+    route = PchipInterpolator(np.linspace(0, 1, len(STOPS)), STOPS)
+    cameras = (
+        camera_at(invert(start)[:3, 3] + [x, y, 0], heading + np.radians(turn), pitch)
+        for x, y, turn in route(np.arange(FRAMES) / FRAMES)
+    )
+    return [relative_pose(start, camera, scene.unit) for camera in cameras]
 
 
 def main() -> None:
-    source = example("bedroom")
-    views = viewshift.predict(source.layout, viewshift.camera_path(PATH, frames=60))
-    frames = []
-    for layout, depth in zip(views.layouts, views.depth, strict=True):
-        panels = {
-            "input": PALETTE[source.layout],
-            "predicted layout": PALETTE[layout],
-            "predicted depth": colour_depth(depth),
-        }
-        frame = Image.new("RGB", (3 * PANEL[0] + 12, PANEL[1] + CAPTION), "white")
+    layout, frames = example("living-room").layout, []
+    scene = viewshift.lift(layout, seed=SEED)
+    for view in scene.views(walk(scene)):
+        panels = {"one map": PALETTE[layout], "its room": shaded(view, scene.intrinsics)}
+        frame = Image.new("RGB", (2 * PANEL[0] + GAP, PANEL[1] + CAPTION), "white")
         for index, (title, picture) in enumerate(panels.items()):
-            left = index * (PANEL[0] + 6)
-            frame.paste(
-                Image.fromarray(np.ascontiguousarray(picture)).resize(PANEL, Image.Resampling.BOX),
-                (left, 0),
-            )
-            ImageDraw.Draw(frame).text(
-                (left + 2, PANEL[1] + 3), title, "black", ImageFont.load_default(15)
-            )
-        frames.append(frame.quantize(128, dither=Image.Dither.NONE))
-    frames[0].save(
-        Path(__file__).with_name("path.gif"),
-        save_all=True,
-        append_images=frames[1:],
-        duration=80,
-        loop=0,
-    )
+            left, font = index * (PANEL[0] + GAP), ImageFont.load_default(15)
+            frame.paste(Image.fromarray(picture).resize(PANEL, Image.Resampling.BOX), (left, 0))
+            ImageDraw.Draw(frame).text((left + 2, PANEL[1] + 3), title, "black", font)
+        frames.append(frame)
+    colours = Image.fromarray(np.vstack(frames[::5])).quantize(200, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
+    path = Path(__file__).with_name("walk.gif")
+    first.save(path, save_all=True, append_images=rest, duration=90, loop=0)
 
 
 if __name__ == "__main__":

@@ -182,6 +182,10 @@ class BenchmarkConfig(Settings):
             raise InputError(f"benchmark.rows has no row named {name}")
         changes = dict(self.rows[name])
         own = {key: changes.pop(key) for key in ("train", "search") if key in changes}
+        if isinstance(own.get("train"), dict) and own["train"].get("checkpoint"):
+            raise InputError(
+                f"benchmark.rows.{name}.train.checkpoint: every row trains from scratch"
+            )
         base = {"model": model.model_dump(), "train": train.model_dump()}
         return validate(Row, _merged(base, own | {"model": changes}), "benchmark", "rows", name)
 

@@ -15,8 +15,8 @@ from viewshift.pipeline.scenes.layout_pairs import true_frame
 from viewshift.pipeline.scenes.tours import TEST_SET, build_world
 from viewshift.pipeline.sources.clip import Camera
 
-VERSION = 0
-"""0 is a draft, which follows the generator. From 1 on, a version's pairs never change."""
+VERSION = 1
+"""A version's pairs never change: a test holds the generator to them."""
 WORLDS, FRAMES, FRAME_RATE, OUTDOOR_SHARE, WIDE_SHARE = 100, 13, 3, 0.1, 0.3
 MOVES = {
     "near": PairsConfig(min_seconds=0.3, max_seconds=2, min_overlap=0.25, per_clip=8, seed=0),

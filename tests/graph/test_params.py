@@ -8,6 +8,7 @@ from footage import ROOT, write_params
 from packaging.requirements import Requirement
 from ruamel.yaml import YAML
 
+from viewshift.core.errors import InputError
 from viewshift.graph import derived
 from viewshift.graph.params import Params, checked_params, ignored_params
 from viewshift.workspace.graphs import stages
@@ -43,6 +44,12 @@ def test_a_param_with_no_effect_is_named(tmp_path, changes, named):
     write_params(tmp_path, changes)
     with chdir(tmp_path):
         assert [note.split()[0] for note in ignored_params(checked_params())] == named
+
+
+def test_a_row_that_names_a_checkpoint_is_refused(tmp_path):
+    write_params(tmp_path, {"benchmark.rows": {"mine": {"train": {"checkpoint": "a"}}}})
+    with chdir(tmp_path), pytest.raises(InputError, match="every row trains from scratch"):
+        checked_params()
 
 
 def test_requirements_pin_what_pyproject_ranges():

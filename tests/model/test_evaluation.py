@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,16 @@ def test_a_fingerprint_tells_other_frames_from_other_labels_and_ignores_order(an
     relabelled = fingerprint([replace(first, target_layout=first.source_layout), *rest])
     assert fingerprint(pairs[::-1]) == [frames, content] and fingerprint(rest)[0] != frames
     assert relabelled[0] == frames and relabelled[1] != content
+
+
+def test_version_1_of_the_test_set_is_what_was_published(tmp_path):
+    """A change to the generator that moves these needs a new version, here and in the docs."""
+    write_test_set(tmp_path)
+    page = (Path(__file__).parents[2] / "docs/benchmark.md").read_text(encoding="utf-8")
+    for reach, published in {"near": "f49cefb4-c3c71fa3", "far": "fef9a8cb-f607ce2c"}.items():
+        assert (
+            "-".join(fingerprint(read_pairs(tmp_path / reach))) == published and published in page
+        )
 
 
 def test_the_test_set_is_the_same_each_time_and_true_to_its_cameras(tmp_path):

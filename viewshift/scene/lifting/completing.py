@@ -11,7 +11,7 @@ from viewshift.core.geometry.cells import Cells
 from viewshift.core.geometry.mesh import Mesh, joined
 from viewshift.core.geometry.pinhole import lens_matrix, pixel_centres, sample_nearest
 from viewshift.core.io.images import stretch_nearest
-from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, IS_MASS, LIKE, among
+from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, LIKE, among
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.scene.drawing import Triangles
 from viewshift.scene.lifting.objects import Placer
@@ -20,8 +20,6 @@ from viewshift.scene.lifting.supports import settled
 from viewshift.scene.record import SceneObject, Surface
 
 GRID = 128
-OVERHANG = 0.05
-"""How far past the frame a relief goes on, in frames."""
 TOO_FAR = 3.0
 """A shape does not explain a pixel that it draws so many doubts too far away."""
 BULGE_DOUBTS, MIN_BULGE, BULGE_METRES = 2.5, 0.06, 0.12
@@ -59,7 +57,8 @@ def complete(
     front = share * np.nan_to_num(nearest) + (1 - share) * expected
     front = _upright(placer, cells, front, np.where(explained, cells.means, np.nan))
     limit = 0.997 * sample_nearest(shell_depth, places)
-    front = np.where(IS_FLAT[placer.classes[cells.ids]] & (front > 0.9 * limit), limit, front)
+    on_shell = IS_FLAT[placer.classes[cells.ids]] & (front > 0.9 * limit) & (gaps > FRINGE)
+    front = np.where(on_shell, limit, front)
     left = ~explained | (cells.counted < cells.pixels)
     meshes = _reliefs(placer, cells.only(left), np.minimum(front, limit)[left], fitted)
     shell = [
@@ -121,11 +120,10 @@ def _reliefs(
     lens, most = placer.evidence.stance.lens, np.full(len(placer.classes), np.inf)
     most[: placer.first_object] = BULGE_METRES
     for one in fitted:
-        flat = IS_FLAT[one.class_id] and not IS_MASS[one.class_id]
-        most[one.id] = 0.01 if flat else one.size[:2].min()
+        most[one.id] = one.size.min() if IS_FLAT[one.class_id] else one.size[:2].min()
     thickness = thickness_in_cells(cells) * front / (lens[0] * cells.grid[1])
     back = front + np.minimum(thickness, most[cells.ids])
-    return relief_meshes(cells, front, back, lens, placer.evidence.pose, OVERHANG)
+    return relief_meshes(cells, front, back, lens, placer.evidence.pose)
 
 
 def _unshaped(placer: Placer, piece: int, mesh: Mesh, fitted: list[SceneObject]) -> SceneObject:

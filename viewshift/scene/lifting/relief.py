@@ -47,12 +47,7 @@ def thickness_in_cells(cells: Cells) -> np.ndarray:
 
 
 def relief_meshes(
-    cells: Cells,
-    front: np.ndarray,
-    back: np.ndarray,
-    lens: Intrinsics,
-    camera_from_scene: Pose,
-    overhang: float = 0,
+    cells: Cells, front: np.ndarray, back: np.ndarray, lens: Intrinsics, camera_from_scene: Pose
 ) -> dict[int, Mesh]:
     """One closed mesh for each id, between two depths in each of its cells."""
     order, (rows, columns) = np.argsort(cells.ids, kind="stable"), cells.grid
@@ -63,7 +58,6 @@ def relief_meshes(
     quads, shared = quads.reshape(-1, 4), np.bincount(quads.ravel())
     owners, spots = np.divmod(corners, (rows + 1) * (columns + 1))
     uv = np.column_stack(np.divmod(spots, columns + 1))[:, ::-1] / [columns, rows]
-    uv += overhang * ((uv == 1).astype(float) - (uv == 0))
     depths = [shared / np.bincount(quads.ravel(), (1 / z).repeat(4)) for z in (front, back)]
     # Each corner's front and back vertex are neighbours, so an object's vertices are one run.
     points = rays(uv, lens)[:, None] * np.column_stack(depths)[..., None]
