@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import viewshift
+from viewshift.core.io.digest import digest
 from viewshift.core.labels import scores
 from viewshift.core.labels.regions import split_objects
 from viewshift.core.runtime.progress import progress
@@ -51,19 +52,21 @@ def true_pairs(source: Path, gap: int, every: int = 1) -> list[Pair]:
 
 
 def scene_methods() -> dict[str, Method]:
-    """`viewshift.predict` with nothing furnished. A clip's lens is taken not to change."""
+    """Unfurnished scenes, one for each source. A clip's lens is taken not to change."""
+
+    scenes: dict[str, viewshift.Scene] = {}
+
+    def view(pair: Pair, with_depth: bool) -> np.ndarray:
+        depth = pair.source_depth if with_depth else None
+        key = digest(pair.clip, pair.source_row, pair.source_layout.tobytes(), with_depth)
+        if key not in scenes:
+            scenes[key] = viewshift.lift(
+                pair.source_layout, intrinsics=pair.intrinsics, depth=depth, furnish=False
+            )
+        return scenes[key].view(pair.pose).layout
 
     def predict(with_depth: bool, pairs: list[Pair]) -> list[np.ndarray]:
-        return [
-            viewshift.predict(
-                pair.source_layout,
-                pair.pose,
-                intrinsics=pair.intrinsics,
-                depth=pair.source_depth if with_depth else None,
-                furnish=False,
-            ).layouts[0]
-            for pair in pairs
-        ]
+        return [view(pair, with_depth) for pair in pairs]
 
     names = {"scene": False, "scene_with_depth": True}
     return {name: Method(partial(predict, given), given) for name, given in names.items()}

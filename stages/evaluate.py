@@ -7,7 +7,7 @@ from viewshift.model.checkpoint import load_model
 from viewshift.model.config import PACKAGED, EvaluateConfig, ModelConfig
 from viewshift.model.evaluation import report
 from viewshift.model.evaluation.methods import PLAIN, model_methods
-from viewshift.model.evaluation.tables import write_score_tables
+from viewshift.model.evaluation.tables import HEADLINE, write_score_tables
 from viewshift.model.training.data import spread_pairs
 from viewshift.workspace.common import DATA, REPORTS, section
 from viewshift.workspace.custom_model import allow_workspace_imports
@@ -16,8 +16,6 @@ from viewshift.workspace.footage import Footage
 from viewshift.workspace.owning import writing_into
 from viewshift.workspace.running import run
 from viewshift.workspace.scoring import TEST_PAIRS, print_scores, score
-
-HEADLINE = ("miou", "accuracy", "nll", "fid", "vsc")
 
 
 def main() -> None:

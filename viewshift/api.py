@@ -58,7 +58,7 @@ def predict(
     """
     path = checks.checked_poses(poses)
     source = _source(layout, intrinsics, depth, disparity)
-    views = follow(source, path, checkpoint, seed, edits, model, furnish)
+    views = follow(source, path, checkpoint, seed, checks.checked_edits(edits), model, furnish)
     return Views.of(views, path, source.layout.shape, source.intrinsics)
 
 
@@ -98,6 +98,8 @@ def render(
     # Here, so that scenes are drawn without torch.
     from viewshift.apps.pictures.painters import make_painter
 
+    if not isinstance(views, Views):
+        raise InputError("render takes the views of predict or of Scene.views")
     photo = None if exemplar is None else _checked_photo(checks.numbers(exemplar, "exemplar"))
     paint = make_painter(method, photo, prompt, seed, checkpoint, base_model)
     images = np.empty((*views.layouts.shape, 3), np.uint8)

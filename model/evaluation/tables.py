@@ -11,6 +11,7 @@ Summary = Mapping[str, Mapping[str, Any]]
 
 TITLES = {"miou": "mIoU", "accuracy": "Accuracy", "miou_seen": "Seen", "miou_unseen": "Unseen"}
 TITLES |= {"nll": "NLL", "fid": "FID", "vsc": "VSC"}
+HEADLINE = ("miou", "accuracy", "nll", "fid", "vsc")
 MARKS = {"uses_depth": "†", "uses_image": "‡"}
 _LATEX = str.maketrans({"_": r"\_", "%": r"\%", "±": r"$\pm$", "†": r"\dag{}", "‡": r"\ddag{}"})
 

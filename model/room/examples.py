@@ -5,7 +5,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy.ndimage import uniform_filter
 
 from viewshift.core.geometry.mesh import upright_pose
 from viewshift.core.labels.kinds import IS_SHELL
@@ -16,7 +15,7 @@ from viewshift.model.training.roughen import ragged, smooth_noise
 from viewshift.pipeline.scenes.room_views import BEARINGS, SIDE, RoomView
 
 POINTS = 224
-GUESSED_SHARE, UNKNOWN_LENS_SHARE, SEGMENTED_SHARE = 0.35, 0.5, 0.3
+GUESSED_SHARE, UNKNOWN_LENS_SHARE = 0.35, 0.5
 USUAL_FOCAL = 0.7
 """Over the longer side."""
 _THINGS = np.flatnonzero(~IS_STUFF)
@@ -112,36 +111,16 @@ def _as_labelled(view: RoomView, rng: np.random.Generator) -> tuple[np.ndarray, 
         gaps = shell & (closed > 0)
         ids = np.where(gaps, closed - 1, ids)
         depth = np.where(gaps, cv2.erode(depth, window), depth)
-    segmented = rng.random() < SEGMENTED_SHARE
-    if segmented or rng.random() < 0.3:
-        ids, depth = ragged(rng, rng.uniform(0, 1.1 + 0.7 * segmented), ids, depth)
-    if segmented:
-        ids, depth = _rounded(ids, depth, np.where(IS_SHELL[classes], 1, rng.uniform(1, 2.5)), rng)
+    if rng.random() < 0.45:
+        ids, depth = ragged(rng, rng.uniform(0, 1.1), ids, depth)
     if rng.random() < 0.6:
         things, lot = ~IS_SHELL[classes], rng.random(len(classes)) / rng.uniform(0.02, 0.4)
         classes[things & (lot < 1)] = UNKNOWN
         classes[things & (lot < 0.25)] = rng.choice(_THINGS)
     layout = classes[ids]
-    for _ in range(rng.integers(0, 7) * segmented):
-        # It takes a part of one object for another, and more often of a thing than of the shell.
-        one = rng.choice(ids.ravel()) if rng.random() < 0.4 else rng.integers(len(classes))
-        noise = smooth_noise(rng, int(rng.integers(5, 12)), SIDE)
-        patch = (ids == one) & (noise > 0.3 + 1.2 * IS_SHELL[classes[one]])
-        layout[patch] = rng.choice(_THINGS if rng.random() < 0.5 else classes)
+    if rng.random() < 0.15:
+        # A segmenter rounds every corner, and loses what is thin.
+        layout = cv2.medianBlur(layout, int(rng.choice([3, 5])))
     if rng.random() < 0.25:
         layout[smooth_noise(rng, 10, SIDE) > 1.7] = rng.choice([UNKNOWN, rng.choice(classes)])
     return layout, ids, depth
-
-
-def _rounded(
-    ids: np.ndarray, depth: np.ndarray, gains: np.ndarray, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """As a segmenter draws them: with no corners, and with what is thin swollen or lost."""
-    masks = (ids[..., None] == np.arange(len(gains))).astype(np.float32)
-    window = (int(rng.integers(3, 8)) | 1,) * 2
-    shares, sums = (uniform_filter(one, (*window, 1)) for one in (masks, masks * depth[..., None]))
-    winners = (shares * gains.astype(np.float32)).argmax(axis=2)
-    share, total = (
-        np.take_along_axis(one, winners[..., None], 2)[..., 0] for one in (shares, sums)
-    )
-    return winners, np.where(winners == ids, depth, total.clip(0.05) / share)

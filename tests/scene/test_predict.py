@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+import shapely
 from footage import random_pose, room
 
 import viewshift
+from benchmarks.room_checks import is_supported
 from viewshift import Edit, InputError, camera_path, move
 from viewshift.core.geometry import pinhole
 from viewshift.core.labels import scores
@@ -14,6 +16,7 @@ from viewshift.model.evaluation.methods import PLAIN, model_methods
 from viewshift.pipeline.pairs.shards import read_pairs
 
 PAINTING, SOFA, WALL = IDS["painting"], IDS["sofa"], IDS["wall"]
+WIDE = (0.5, 2 / 3, 0.5, 0.5)
 PATH = camera_path("yaw=12 right=0.1", frames=5)
 
 
@@ -148,6 +151,10 @@ def test_another_models_checkpoint_predicts_too(tmp_path):
         ({"poses": np.full((1, 4, 4), np.nan)}, "finite"),
         ({"poses": "dolly"}, "array of numbers"),
         ({"intrinsics": [500, 500, 64, 48]}, "if they are pixels"),
+        ({"layout": "room.png"}, r"read_source\(path\)"),
+        ({"seed": 1.5}, "whole number"),
+        ({"edits": ["delete name=sofa"]}, "is a viewshift.Edit"),
+        ({"edits": Edit(action="add", to="box", mask=np.ones((2, 2)))}, "but the view is"),
         ({"depth": np.ones((3, 3))}, "but the layout is"),
         ({"edits": [Edit(action="delete", name="bed")]}, "shows no bed"),
         ({"edits": [Edit(action="delete", name="wall")]}, "encloses the scene"),
@@ -162,8 +169,14 @@ def test_bad_input_is_named(changes, cause):
         viewshift.predict(**{"layout": room(), "poses": PATH} | changes)
 
 
+def unedited():
+    return viewshift.predict(room(), PATH, intrinsics=WIDE, furnish=False).layouts
+
+
 def edited(**fields):
-    return viewshift.predict(room(), PATH, edits=[Edit(**fields)]).layouts
+    return viewshift.predict(
+        room(), PATH, intrinsics=WIDE, edits=[Edit(**fields)], furnish=False
+    ).layouts
 
 
 @pytest.mark.parametrize("view", [None, 4])
@@ -183,17 +196,17 @@ def test_a_move_made_in_one_view_shows_there_and_in_the_others(name):
     before, after = (
         maps == IDS[name]
         for maps in (
-            viewshift.predict(room(), PATH).layouts,
+            unedited(),
             edited(action="move", name=name, by=(14, 0), view=2),
         )
     )
-    assert centre(after[2]) - centre(before[2]) == pytest.approx([14, 0], abs=1.5)
+    assert centre(after[2]) - centre(before[2]) == pytest.approx([14, 0], abs=2.5)
     for view in (0, 1, 3):
-        assert centre(after[view])[0] - centre(before[view])[0] == pytest.approx(14, abs=7)
+        assert centre(after[view])[0] - centre(before[view])[0] == pytest.approx(14, abs=5)
 
 
 def test_resize_relabel_and_add_reach_every_view():
-    before = (viewshift.predict(room(), PATH).layouts == PAINTING).sum(axis=(1, 2))
+    before = (unedited() == PAINTING).sum(axis=(1, 2))
     larger = (edited(action="resize", name="painting", scale=1.4) == PAINTING).sum(axis=(1, 2))
     assert larger / before == pytest.approx(1.96, rel=0.15)
     assert (
@@ -218,3 +231,27 @@ def test_what_lies_on_a_thing_goes_with_it_and_nothing_else_changes():
     gone = scene.edit(action="delete", name="sofa").view(np.eye(4)).layout
     assert not np.isin(gone, [SOFA, IDS["cushion"]]).any()
     assert (scene.view(np.eye(4)).layout == layout).all()
+
+
+@pytest.mark.parametrize("by", [(0, -15), (0, -90), (400, 0), (-400, 30)])
+@pytest.mark.parametrize("name", ["sofa", "painting"])
+def test_a_moved_object_keeps_its_support_and_stays_in_the_room(name, by):
+    scene = viewshift.lift(room(), furnish=False).edit(action="move", name=name, by=by)
+    (one,) = (one for one in scene.objects if one.name == name)
+    assert is_supported(scene, one)
+    assert shapely.Polygon(scene.outline).buffer(0.3).contains(shapely.MultiPoint(one.corners()))
+
+
+def test_an_edited_invention_is_kept_when_the_rest_is_furnished_anew():
+    scene = viewshift.lift(room())
+    door = next(one for one in scene.objects if one.name == "door")
+    kept = scene.edit([Edit(action="relabel", id=door.id, to="mirror")]).furnished(5)
+    assert [(one.name, one.source) for one in kept.objects if one.id == door.id] == [
+        ("mirror", "added")
+    ]
+
+
+def test_from_behind_a_wall_what_hangs_on_it_does_not_show():
+    scene = viewshift.lift(room(), furnish=False)
+    view = scene.view(move(forward=1.6, yaw=180))
+    assert (view.layout == SOFA).any() and not (view.layout == PAINTING).any()

@@ -13,9 +13,9 @@ from ruamel.yaml import YAML
 
 from viewshift.core.errors import InputError
 from viewshift.graph.params import flattened
+from viewshift.model.evaluation.tables import HEADLINE
 
 WIDTH = 100
-SCORES = ("miou", "accuracy", "nll", "fid", "vsc")
 
 
 def print_experiments() -> None:
@@ -28,7 +28,7 @@ def print_experiments() -> None:
     except DvcException as error:
         raise InputError(f"cannot list the experiments: {error}") from error
     names = (Column(name, overflow="fold") for name in ("experiment", "changed params"))
-    table = Table(*names, *(Column(key, no_wrap=True) for key in SCORES), box=box.SIMPLE_HEAD)
+    table = Table(*names, *(Column(key, no_wrap=True) for key in HEADLINE), box=box.SIMPLE_HEAD)
     for line in lines:
         table.add_row(*map(Text, line))
     Console(width=WIDTH).print(table)
@@ -44,7 +44,7 @@ def _line(row: dict[str, Any], committed: dict[str, Any]) -> list[str]:
         for item in flattened(stage.get("params", {}).get("params.yaml", {})).items()
     )
     is_scored = all(params.get(name) == value for name, value in ran_with)
-    scores = (row.get(f"model.{key}") if is_scored else None for key in SCORES)
+    scores = (row.get(f"model.{key}") if is_scored else None for key in HEADLINE)
     cells = [f"{score:.3f}" if isinstance(score, int | float) else "-" for score in scores]
     return [row["Experiment"] or row["rev"], "\n".join(changes), *cells]
 

@@ -1,5 +1,8 @@
 """The arrays that callers bring, as checked arrays or as one clear error."""
 
+from collections.abc import Iterable
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,6 +10,7 @@ from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics
 from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.pipeline.sources.clip import checked_intrinsics, checked_pose
+from viewshift.scene.edits import Edit
 
 MAX_SIDE = 4096
 
@@ -22,6 +26,8 @@ def numbers(values: ArrayLike, name: str) -> np.ndarray:
 
 
 def checked_layout(values: ArrayLike) -> np.ndarray:
+    if isinstance(values, str | Path) or hasattr(values, "layout"):
+        raise InputError("layout must be an array of ids, such as read_source(path).layout")
     layout = numbers(values, "layout")
     if layout.ndim != 2 or not 1 <= min(layout.shape) <= max(layout.shape) <= MAX_SIDE:
         raise InputError(
@@ -61,3 +67,18 @@ def checked_disparity(values: ArrayLike, with_depth: bool) -> np.ndarray:
     if with_depth or disparity.ndim != 2 or not disparity.size or not np.isfinite(disparity).all():
         raise InputError("disparity must be a map of finite numbers, given in place of depth")
     return disparity
+
+
+def checked_seed(seed: object) -> int:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"the seed must be a whole number, 0 or more, not {seed!r}")
+    return int(seed)
+
+
+def checked_edits(edits: object) -> list[Edit]:
+    """One, or any nesting of lists of them."""
+    if isinstance(edits, Edit):
+        return [edits]
+    if isinstance(edits, str) or not isinstance(edits, Iterable):
+        raise InputError(f"an edit is a viewshift.Edit, not {edits!r}")
+    return [edit for some in edits for edit in checked_edits(some)]

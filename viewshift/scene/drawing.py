@@ -15,6 +15,7 @@ from viewshift.scene.view import Origin, View
 
 FARTHEST = 60.0
 """In median depths. The sky is given this depth, which a 16-bit depth map can still hold."""
+BEHIND_THE_WALL = 0.05
 SAME_SURFACE, MAX_SLANT = 0.04, 0.06
 """Shares of the depth."""
 
@@ -31,10 +32,13 @@ class Triangles:
         lens: Intrinsics,
         camera_from_scene: Pose,
         stencil: raster.Stencil | None = None,
+        without: Sequence[int] = (),
     ) -> None:
         """With no stencil they are faces of the shell."""
         points = transform(self.mesh.vertices, camera_from_scene)
-        raster.draw(canvas, lens, points, self.mesh.faces, self.ids, stencil, stencil is None)
+        kept = np.isin(self.ids, without, invert=True) if without else slice(None)
+        faces, ids = self.mesh.faces[kept], self.ids[kept]
+        raster.draw(canvas, lens, points, faces, ids, stencil, stencil is None)
 
 
 class Drawer:
@@ -61,6 +65,9 @@ class Drawer:
         self.uvz_from_scene[[one.id for one in objects if one.source == "added"]] = 0
         self.faces = Triangles([surface for surface in shell if surface.role != "bulge"])
         self.solids = Triangles([*(one for one in shell if one.role == "bulge"), *objects])
+        hung = (one for one in objects if one.support == "wall" and one.source != "added")
+        backs, camera = ((one.id, _back_of(one)) for one in hung), invert(sight.camera_from_scene)
+        self.hung = [(one, back) for one, back in backs if back @ camera[:, 3] > 0]
         self.free_to = _farthest_in_pixel(sight.ids, sight.depth)
         in_units = np.diag([*[1 / sight.unit] * 3, 1]) @ sight.camera_from_scene
         shown = np.where(sight.layout == UNKNOWN, 0, sight.ids)
@@ -74,7 +81,10 @@ class Drawer:
         sight, canvas, camera = self.sight, raster.Canvas.empty(*size), self.sight.camera(pose)
         to_source = self.uvz_from_scene @ invert(camera)
         stencil = raster.Stencil(sight.ids, self.free_to, to_source, self.reach)
-        self.solids.draw(canvas, lens, camera, stencil)
+        # A wall shows from inside only, and so does what hangs on it.
+        place = invert(camera)[:, 3]
+        behind = [one for one, back in self.hung if back @ place < -BEHIND_THE_WALL]
+        self.solids.draw(canvas, lens, camera, stencil, behind)
         self.faces.draw(canvas, lens, camera)
         # Towards the horizon, one pixel of the source spans a long stretch of floor.
         slack = 1.5 / (sight.height * sight.intrinsics[1] * len(sight.ids))
@@ -102,6 +112,11 @@ class Drawer:
         )
         depth = np.minimum(canvas.depth / np.float32(sight.unit), FARTHEST)
         return View(layout, instances, depth, ~seen, pose, self.origin)
+
+
+def _back_of(one: SceneObject) -> np.ndarray:
+    """As a plane, which is above 0 on the side of its front."""
+    return invert(one.scene_from_box)[1] + [0, 0, 0, one.size[1] / 2]
 
 
 @njit(nogil=True, cache=True)

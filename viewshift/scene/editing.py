@@ -13,14 +13,15 @@ from viewshift.core.geometry.solids import prism
 from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, Support
 from viewshift.core.labels.vocabulary import IDS, NAMES, class_id
 from viewshift.scene.edits import Edit
+from viewshift.scene.lifting.supports import surface_under
 from viewshift.scene.record import SceneObject
 from viewshift.scene.scene import Scene
 from viewshift.scene.view import View
 
 IN_FRONT, FLAT_THICKNESS = 0.995, 0.01
 """Shares of the depth."""
-MAX_SLIDE = 3.0
-"""A move that would take an object so many times as far away keeps its depth instead."""
+MAX_SLIDE, SLACK = 3.0, 0.03
+"""A move takes an object at most so many times as far away, and so many metres into a wall."""
 
 
 def edited(scene: Scene, edit: Edit, pose: Pose) -> Scene:
@@ -28,6 +29,9 @@ def edited(scene: Scene, edit: Edit, pose: Pose) -> Scene:
     if edit.action == "add":
         return replace(scene, objects=(*scene.objects, _added(scene, edit, view)))
     chosen = pick_object(edit, view, scene)
+    load = _with_its_load(scene, chosen)
+    if edit.action != "delete":
+        scene = _adopted(scene, load)
     if edit.to is not None:
         to = class_id(edit.to)
         return replace(
@@ -38,13 +42,29 @@ def edited(scene: Scene, edit: Edit, pose: Pose) -> Scene:
     if scene.drawer.is_shell[chosen]:
         name = NAMES[scene.drawer.classes[chosen]]
         raise InputError(f"cannot {edit.action} the {name}, which encloses the scene; relabel it")
-    load = _with_its_load(scene, chosen)
     if edit.action == "delete":
         return replace(scene, objects=tuple(o for o in scene.objects if o.id not in load))
     one = next(one for one in scene.objects if one.id == chosen)
-    shift = np.zeros(3) if edit.by is None else _shift(scene, one, view, np.array(edit.by))
+    shift = np.zeros(3)
+    if edit.by is not None:
+        shift = _within_the_room(scene, one, _shift(scene, one, view, np.array(edit.by)))
+    others = [o for o in scene.objects if o.id not in load]
+    if edit.by is not None and one.support == "object":
+        top, carrier = surface_under(one.moved(one.centre, shift), others)
+        shift[2] = top - (one.centre[2] - one.size[2] / 2)
+        landed = replace(one, support="object" if carrier else "floor", carrier=carrier or None)
+        scene = replace(scene, objects=tuple(landed if o is one else o for o in scene.objects))
     change = (_foot(one), shift, edit.scale or 1)
     objects = (o.moved(*change) if o.id in load else o for o in scene.objects)
+    return replace(scene, objects=tuple(objects))
+
+
+def _adopted(scene: Scene, ids: set[int]) -> Scene:
+    """An invented object that is edited is the user's from then on, with what it stands on."""
+    while more := {one.carrier for one in scene.objects if one.id in ids and one.carrier} - ids:
+        ids = ids | more
+    mine = {one.id for one in scene.objects if one.id in ids and one.source == "invented"}
+    objects = (replace(one, source="added") if one.id in mine else one for one in scene.objects)
     return replace(scene, objects=tuple(objects))
 
 
@@ -65,8 +85,12 @@ def pick_object(edit: Edit, view: View, scene: Scene) -> int:
     else:
         raise InputError(f"cannot {edit.action}: there is no object with the id {edit.id}")
     if not ids.any():
-        raise InputError(f"cannot {edit.action}: that view shows no {what}")
+        raise InputError(f"cannot {edit.action}: {_view_name(edit)} shows no {what}")
     return int(np.bincount(ids).argmax())
+
+
+def _view_name(edit: Edit) -> str:
+    return "the input" if edit.view is None else f"view {edit.view}"
 
 
 def _with_its_load(scene: Scene, chosen: int) -> set[int]:
@@ -89,23 +113,36 @@ def _shift(scene: Scene, one: SceneObject, view: View, pixels: np.ndarray) -> np
     if own.any():
         middle = (pinhole.unproject(view.depth, scene.intrinsics)[own] * scene.unit).mean(axis=0)
     if middle[2] <= 0:
-        raise InputError(f"cannot move: the {one.name} is behind that view's camera")
+        raise InputError(
+            f"cannot move: the {one.name} is behind the camera; name a view that shows it"
+        )
     ray = pinhole.rays(
         pinhole.project(middle, scene.intrinsics)[:2] + pixels / size, scene.intrinsics
     )
     normal = camera[:3, :3] @ one.scene_from_box[:3, 1 if one.support == "wall" else 2]
     with np.errstate(divide="ignore", invalid="ignore"):
         depth = (middle @ normal) / (ray @ normal)
-    depth = depth if 1 / MAX_SLIDE < depth / middle[2] < MAX_SLIDE else middle[2]
-    if own.any():
-        # It must still show: nothing is pushed through a wall.
-        empty = replace(scene, objects=()).view(view.pose).depth * scene.unit
-        uv = pinhole.project(ray, scene.intrinsics)
-        behind = pinhole.sample_nearest(
-            empty, np.array([uv, pinhole.project(middle, scene.intrinsics)])
+    depth = np.clip(depth if depth > 0 else np.inf, middle[2] / MAX_SLIDE, middle[2] * MAX_SLIDE)
+    shift = ray * depth - middle
+    return (shift - normal * (shift @ normal)) @ camera[:3, :3]
+
+
+def _within_the_room(scene: Scene, one: SceneObject, shift: np.ndarray) -> np.ndarray:
+    """As much of the shift as takes it no farther through a wall, nor off the one it hangs on."""
+    if scene.ceiling is None:
+        return shift
+    shares, room = np.linspace(0, 1, 101), shapely.Polygon(scene.outline)
+    corners = one.corners() + shares[:, None, None] * shift
+    strays = [
+        shapely.distance(room, shapely.points(corners[..., :2])).max(axis=1),
+        (np.abs(corners[..., 2] - scene.ceiling / 2) - scene.ceiling / 2).max(axis=1).clip(0),
+    ]
+    if one.support == "wall":
+        strays.append(
+            shapely.distance(room.exterior, shapely.points(corners[..., :2].mean(axis=1)))
         )
-        depth = min(depth, behind[0] * max(middle[2] / behind[1], IN_FRONT))
-    return (ray * depth - middle) @ camera[:3, :3]
+    fits = np.logical_and.accumulate(np.all([way < way[0] + SLACK for way in strays], axis=0))
+    return shift * shares[fits][-1]
 
 
 def _added(scene: Scene, edit: Edit, view: View) -> SceneObject:
@@ -149,7 +186,9 @@ def _mask_of(edit: Edit, size: tuple[int, ...]) -> np.ndarray:
         mask = (x >= left) & (x < right) & (y >= top) & (y < bottom)
     else:
         mask = np.asarray(edit.mask, dtype=bool)
-    if mask.shape != size or not mask.any():
+    if mask.shape != size:
+        raise InputError(f"cannot add: the mask is {mask.shape}, but the view is {size}")
+    if not mask.any():
         raise InputError(
             f"cannot add: the box or mask covers no part of the {size[1]}x{size[0]} view"
         )

@@ -7,6 +7,7 @@ import numpy as np
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics
+from viewshift.scene.checks import checked_seed
 from viewshift.scene.edits import Edit
 from viewshift.scene.scene import Scene
 from viewshift.scene.source import Source
@@ -28,8 +29,7 @@ def scene_of(
     source: Source, checkpoint: str | Path | None = None, seed: int = 0, furnish: bool = True
 ) -> Scene:
     """A scene that is given keeps its furniture, unless another seed is asked for, or none."""
-    if seed < 0:
-        raise InputError("the seed must be 0 or more")
+    checked_seed(seed)
     if (scene := source.scene) is None:
         from viewshift.scene.checkpoints import lift_with
 

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.mesh import Mesh
@@ -12,7 +12,7 @@ from viewshift.core.io.arrays import encode_arrays, holds_arrays, read_arrays
 from viewshift.core.labels.kinds import Support
 from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.core.settings import Settings, validate
-from viewshift.scene.checks import checked_layout, checked_lens, checked_poses
+from viewshift.scene.checks import checked_layout, checked_poses
 from viewshift.scene.record import MAX_ID, RoomKind, SceneObject, Sight, Surface
 from viewshift.scene.scene import Scene
 
@@ -51,7 +51,7 @@ class _Description(Settings):
     seed: int | None = Field(ge=0)
     outline: list[tuple[float, float]]
     ceiling: float | None
-    intrinsics: Row
+    intrinsics: tuple[PositiveFloat, PositiveFloat, float, float]
     camera_from_scene: Matrix
     unit: float = Field(gt=0)
     shell: list[_Surface] = Field(min_length=1)
@@ -128,7 +128,7 @@ def _assemble(arrays: dict[str, np.ndarray], about: _Description) -> Scene:
     objects = [
         _object(one, mesh) for one, mesh in zip(about.objects, meshes[len(shell) :], strict=True)
     ]
-    lens, camera = checked_lens(about.intrinsics), np.array(about.camera_from_scene)
+    lens, camera = np.array(about.intrinsics), np.array(about.camera_from_scene)
     checked_poses(camera)
     sight, outline = Sight(layout, ids, depth, lens, camera, about.unit), np.array(about.outline)
     whole = (outline.reshape(-1, 2), about.ceiling, tuple(shell), sight, about.seed)

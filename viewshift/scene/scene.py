@@ -1,5 +1,6 @@
-"""One layout as a whole place. It never changes: an edit gives a new scene."""
+"""One layout as a whole place. No method changes it: an edit gives a new scene."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics, Pose
 from viewshift.core.settings import validate
-from viewshift.scene.checks import checked_poses
+from viewshift.scene.checks import checked_edits, checked_poses, checked_seed
 from viewshift.scene.drawing import Drawer
 from viewshift.scene.edits import Edit
 from viewshift.scene.record import MAX_ID, RoomKind, SceneObject, Sight, Surface
@@ -67,32 +68,32 @@ class Scene:
         return Drawer(self.sight, self.shell, self.objects)
 
     def view(self, pose: Pose) -> View:
-        return self.drawer.view(pose)
+        if len(poses := checked_poses(pose)) != 1:
+            raise InputError("view takes one pose; views takes a path")
+        return self.drawer.view(poses[0])
 
     def views(self, poses: ArrayLike) -> Views:
         """`poses` are as for `viewshift.predict`."""
         path = checked_poses(poses)
-        return Views.of(map(self.view, path), path, self.sight.ids.shape, self.intrinsics)
+        return Views.of(map(self.drawer.view, path), path, self.sight.ids.shape, self.intrinsics)
 
-    def edit(self, *edits: Edit, poses: ArrayLike | None = None, **fields: Any) -> "Scene":
+    def edit(
+        self, *edits: Edit | Sequence[Edit], poses: ArrayLike | None = None, **fields: Any
+    ) -> "Scene":
         """Takes `Edit`s, or the fields of one. An edit's `view` is a number in `poses`."""
         from viewshift.scene.editing import edited
 
         scene, path = self, np.zeros((0, 4, 4)) if poses is None else checked_poses(poses)
-        for edit in (*edits, *([validate(Edit, fields)] if fields else [])):
+        for edit in (*checked_edits(edits), *([validate(Edit, fields)] if fields else [])):
             scene = edited(scene, edit, edit.pose_in(path))
         return scene
 
     def furnished(self, seed: int | None) -> "Scene":
-        """With the unseen part furnished anew, or left bare for None. What was moved stays."""
+        """With the unseen part furnished anew, or left bare for None. What was edited stays."""
         from viewshift.scene.unseen import invent
 
-        if seed is not None and seed < 0:
-            raise InputError("the seed must be 0 or more")
-        in_place = self.drawer.in_place
-        kept = tuple(
-            one for one in self.objects if one.source != "invented" or not in_place[one.id]
-        )
+        seed = None if seed is None else checked_seed(seed)
+        kept = tuple(one for one in self.objects if one.source != "invented")
         bare = replace(self, objects=kept, seed=None)
         if seed is None:
             return bare

@@ -17,8 +17,9 @@ from viewshift.inputs.examples import EXAMPLE_WORLDS, example
 from viewshift.inputs.label_maps import Reading
 from viewshift.inputs.legend import Legend, read_legend
 from viewshift.inputs.paths import PRESETS, camera_path, move
-from viewshift.inputs.source import centred_lens, read_photo, read_source
+from viewshift.inputs.source import read_photo, read_source
 from viewshift.scene.checkpoints import require_scene_checkpoint
+from viewshift.scene.following import estimate_lens
 from viewshift.scene.source import Source
 from viewshift.studio.session import Session
 
@@ -281,7 +282,7 @@ def _painted(canvas: dict[str, np.ndarray]) -> Source:
     layout = read_colours(
         np.ascontiguousarray(canvas["composite"][..., :3]), ADE_COLOURS, lossy=False
     )
-    return Source(layout, centred_lens(*layout.shape))
+    return Source(layout, estimate_lens(layout))
 
 
 def serve(port: int, checkpoint: Path | None, segmenter: str, depth_net: str | None) -> None:

@@ -42,5 +42,7 @@ def make_painter(
     if method == "spade":
         return lambda view: spade.picture(view.layout, style)
     if photo is None:
-        raise InputError("the method exemplar needs the photo that the layout describes")
+        raise InputError(
+            "the method exemplar needs the photo that the layout describes (--exemplar)"
+        )
     return ExemplarPainter(photo, lambda layout: spade.picture(layout, style))

@@ -18,7 +18,7 @@ from viewshift.core.labels.vocabulary import IDS, NAMES, PALETTE, UNKNOWN
 from viewshift.scene.following import scene_of
 from viewshift.scene.source import Source
 
-SIDE = 640
+SIDE, MIN_STREET = 640, 0.003
 FILES = ("topview.png", "labels.png", "topview.json")
 _STREET, _ROOM = (
     [IDS[name] for name in names] for names in (("road", "sidewalk"), ("floor", "rug", "ceiling"))
@@ -28,7 +28,7 @@ _STREET, _ROOM = (
 def top_view(source: Source, checkpoint: Path | None, camera_height: float) -> dict[str, bytes]:
     """The content of each of `FILES`."""
     street, room = (np.isin(source.layout, ids).mean() for ids in (_STREET, _ROOM))
-    if street > room:
+    if street > max(room, MIN_STREET):
         picture, labels, about = _street(source, checkpoint, camera_height)
     elif room or (source.layout == IDS["wall"]).mean() > 0.2:
         picture, labels, about = _room(source, checkpoint)

@@ -8,7 +8,7 @@ import numpy as np
 
 from viewshift.core.geometry import raster
 from viewshift.core.geometry.cells import Cells
-from viewshift.core.geometry.mesh import Mesh, joined
+from viewshift.core.geometry.mesh import NOTHING, Mesh, joined
 from viewshift.core.geometry.pinhole import lens_matrix, pixel_centres, sample_nearest
 from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, LIKE, among
@@ -19,13 +19,14 @@ from viewshift.scene.lifting.relief import Samples, relief_meshes, thickness_in_
 from viewshift.scene.lifting.supports import settled
 from viewshift.scene.record import SceneObject, Surface
 
-GRID = 128
-TOO_FAR = 3.0
+GRID, MAX_CELLS = 128, 40_000
+"""In a map of countless specks, those that get no cell are painted on the shell."""
+TOO_FAR = 1.5
 """A shape does not explain a pixel that it draws so many doubts too far away."""
 BULGE_DOUBTS, MIN_BULGE, BULGE_METRES = 2.5, 0.06, 0.12
 BEARINGS = 360
 _UPRIGHT = among("building, house, tree, streetlight, signboard, column, fence, door, curtain")
-FRINGE = 0.04
+FRINGE = 0.025
 """In image widths. This near to its shape, an object is at the shape's depth."""
 
 
@@ -40,6 +41,7 @@ def complete(
     grid = (min(GRID, ids.shape[0]), min(GRID, ids.shape[1]))
     cells = Cells.of(ids * wanted, grid, np.where(depth < shell_depth, depth, np.nan))
     cells = cells.only(cells.ids > 0)
+    cells = cells.only(np.sort(np.argsort(-cells.pixels, kind="stable")[:MAX_CELLS]))
     places, centres = cells.centres(), pixel_centres(*placer.depth.shape).reshape(-1, 2)
     usable = (bulging | ~placer.is_shell).ravel()
     coarse = np.where(bulging, evidence.depth, placer.depth)
@@ -72,6 +74,8 @@ def complete(
     ]
     objects += [_unshaped(placer, i, mesh, fitted) for i, mesh in meshes.items()]
     depth = _drawn(placer, [*shell, *objects])
+    specks = {*range(placer.first_object, len(placer.classes))} - {one.id for one in objects}
+    shell += [Surface(i, int(placer.classes[i]), NOTHING) for i in sorted(specks - placer.merged)]
     inside = (ids >= placer.first_object) & np.isfinite(depth)
     return objects, shell, np.where(inside, depth, np.minimum(depth, shell_depth))
 

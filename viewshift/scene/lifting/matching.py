@@ -11,7 +11,7 @@ from numba import njit
 from viewshift.core.geometry.mesh import Mesh
 from viewshift.core.geometry.raster import fill_triangles
 
-OUTLINE, RELIEF, THROUGH_WALL = 40.0, 0.6, 25.0
+OUTLINE, RELIEF, THROUGH_WALL = 32.0, 0.15, 25.0
 """Costs are in the units of a log likelihood."""
 
 

@@ -16,10 +16,11 @@ from viewshift.scene.lifting.supports import Enclosure, settled
 from viewshift.scene.record import SceneObject, heading_of
 
 FIT_SIDE, MAX_FITTED, MIN_VOTES = 288, 48, 4
-DRAWINGS, MOST_DRAWINGS = 9000, 3000
+DRAWINGS, MOST_DRAWINGS = 14_000, 5000
 """For the whole scene, shared out by size; and for one object."""
-OFF_THE_WALL = 0.7
-"""What is nearer than this share of the way to the wall behind it does not hang there."""
+OFF_THE_WALL, SLIVER = 0.7, 30
+"""What is nearer than this share of the way to the wall behind it does not hang there, unless
+it is flat and has too few votes to say."""
 REACH, LEAST_REACH = 0.1, 0.015
 """As shares of an object's thickness, and of its distance."""
 MOST_UNSEEN = 2.3
@@ -52,6 +53,7 @@ class Placer:
         self.is_shell = self.coarse < self.first_object
         nearest = np.minimum(self.evidence.depth, self.shell_depth)
         self.depth = np.where(self.is_shell, self.shell_depth, nearest)
+        self.merged: set[int] = set()
         self.votes = np.bincount(self.coarse.ravel(), minlength=len(self.classes))
 
     def place_all(self) -> list[SceneObject]:
@@ -73,6 +75,7 @@ class Placer:
             if whole := _explained_by(objects, guess.class_id, target):
                 for ids in (self.ids, self.fine, self.coarse):
                     ids[ids == i] = whole
+                self.merged.add(i)
                 continue
             objects.append(
                 self._fit(i, guess, target, float(np.clip(shares[i], 80, MOST_DRAWINGS)))
@@ -158,7 +161,12 @@ class Placer:
         order = [1, 0, 2] if across else [0, 1, 2]
         size, doubt = guess.size[order], guess.size_doubt[order]
         back = -(guess.centre[:2] @ inward) + size[1] / 2
-        if back < OFF_THE_WALL * distance or np.median(approach) < 0.05:
+        sliver = flat and own.sum() < SLIVER
+        if (
+            (back < OFF_THE_WALL * distance and not sliver)
+            or back <= 0
+            or np.median(approach) < 0.05
+        ):
             return None
         scale = distance / back
         centre, size = evidence.camera + scale * (guess.centre - evidence.camera), size * scale

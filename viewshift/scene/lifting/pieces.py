@@ -13,10 +13,10 @@ from viewshift.scene.lifting.evidence import Evidence
 MAX_OF_A_CLASS, MAX_PIECES, MIN_VOTES, CANDIDATES = 14, 2000, 6, 120
 OWN_SIZES, OF_DISTANCE = 0.55, 0.05
 """Votes are for one object if they lie within this share of its size, and of its distance."""
-ONE_OBJECT = 0.35
+ONE_OBJECT = 0.2
 """Solids do not overlap, so two boxes that share this much of the smaller are one."""
 MIN_SHARE_OF_REGION = 0.12
-SPECK_REACH = 4
+SPECK_REACH = 7
 """In cells. A region too small to vote joins the nearest of its class within this."""
 
 
@@ -54,7 +54,7 @@ def _group_votes(regions: np.ndarray, classes: np.ndarray, evidence: Evidence) -
     radii = OWN_SIZES * sizes + OF_DISTANCE * evidence.depth.reshape(-1, 1)
     groups, flat, count = np.zeros(regions.size, np.int32), regions.ravel(), 0
     areas = np.bincount(flat)
-    voters = np.where((flat > 0) & (areas[flat] >= MIN_VOTES // 2), classes.ravel(), CLASS_COUNT)
+    voters = np.where((flat > 0) & (areas[flat] >= MIN_VOTES), classes.ravel(), CLASS_COUNT)
     for class_id in np.flatnonzero(np.bincount(voters)[:CLASS_COUNT]):
         left, boxes = np.flatnonzero(voters == class_id), dict[int, np.ndarray]()
         for _ in range(MAX_OF_A_CLASS):
@@ -86,7 +86,7 @@ def _join_specks(
     side, (height, width) = len(coarse_keys), layout.shape
     coarse, classes = (stretch_nearest(one, side, side) for one in (regions, layout))
     votes = np.bincount(coarse.ravel(), minlength=len(key_of))
-    small = votes < MIN_VOTES // 2
+    small = votes < MIN_VOTES
     small[0] = False
     rows, columns = np.nonzero(voting := (coarse > 0) & ~small[coarse])
     pixels = np.flatnonzero(small.take(regions))

@@ -1,5 +1,6 @@
 """Every object stands on, or hangs from, something."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,13 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from viewshift.core.geometry.pinhole import invert, transform
-from viewshift.core.labels.kinds import Support
+from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, Support
 from viewshift.scene.record import SceneObject
 
 TOUCHING = 0.03
 MAX_SLIDE = 0.3
 """How far an object may slide along the line of sight to meet its support, as a log."""
-_SCALES = np.exp(sorted(np.linspace(-MAX_SLIDE, MAX_SLIDE, 16), key=abs))
+_SCALES = np.exp(sorted(np.linspace(-MAX_SLIDE, MAX_SLIDE, 15), key=abs))
 
 
 @dataclass(frozen=True)
@@ -63,19 +64,17 @@ def settled(
     `shown_on` is the id of the object that lies under it in the source.
     """
     bottom = one.centre[2] - one.size[2] / 2
-    near = [o for o in others if np.linalg.norm(o.centre - one.centre) < o.size.sum() + one.size[2]]
-    tops = [(_top_under(one, other), other.id) for other in near]
-    top, carrier = max([(0.0, 0), *tops])
+    top, carrier = surface_under(one, others)
     if carrier and bottom - top < max(0.15, one.size[2] / 2):
         return replace(_stretched(one, min(top, bottom)), support="object", carrier=carrier)
-    if bottom > TOUCHING and near:
-        gap, carrier_id = min((gap_between(one, other), other.id) for other in near)
-        if gap < TOUCHING:
-            return replace(one, support="object", carrier=carrier_id)
-    for other in (other for other in others if other.id == shown_on):
+    for other in (other for other in _near(one, others) if other.id == shown_on):
         for scale in _SCALES:
-            if gap_between(slid := _slid(one, camera, scale), other) < 0:
+            if gap_between(slid := _slid(one, camera, scale), other) < TOUCHING:
                 return replace(slid, support="object", carrier=shown_on)
+    larger = [other for other in _near(one, others) if other.size.prod() > one.size.prod()]
+    gap, touched = min(((gap_between(one, o), o.id) for o in larger), default=(np.inf, 0))
+    if bottom > TOUCHING and gap < TOUCHING:
+        return replace(one, support="object", carrier=touched)
     for scale, support in sorted(_slides(one, enclosure, camera), key=lambda s: abs(np.log(s[0]))):
         if abs(np.log(scale)) < MAX_SLIDE:
             return replace(_slid(one, camera, scale), support=support, carrier=None)
@@ -86,6 +85,18 @@ def settled(
 def _slid(one: SceneObject, camera: np.ndarray, scale: float) -> SceneObject:
     """Along the line of sight, which the source cannot tell."""
     return replace(one.moved(camera, np.zeros(3), scale), undo=one.undo)
+
+
+def _near(one: SceneObject, others: Sequence[SceneObject]) -> list[SceneObject]:
+    """Those that could bear it. Nothing stands on a picture or a curtain."""
+    reach = one.size[2] + MAX_SLIDE * np.linalg.norm(one.centre)
+    solid = (o for o in others if not IS_FLAT[o.class_id] or IS_GROUND[o.class_id])
+    return [o for o in solid if math.dist(o.centre, one.centre) < o.size.sum() + reach]
+
+
+def surface_under(one: SceneObject, others: Sequence[SceneObject]) -> tuple[float, int]:
+    """The height and the id of the highest object beneath it; zeros for the floor."""
+    return max([(0.0, 0), *((_top_under(one, other), other.id) for other in _near(one, others))])
 
 
 def _top_under(one: SceneObject, other: SceneObject) -> float:

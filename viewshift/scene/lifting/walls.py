@@ -21,11 +21,11 @@ from viewshift.scene.lifting.evidence import Evidence
 COLUMNS, LEVELS, STEP, NEAREST = 360, 280, 0.015, 0.4
 """Level n is at NEAREST * exp(STEP * n) metres."""
 SIDE = 240
-NETWORK, MEASURED, UNSEEN, THINGS = 0.13, 0.6, 0.02, 0.3
+NETWORK, MEASURED, UNSEEN, THINGS = 0.3, 0.6, 0.02, 0.3
 """The weight of each kind of evidence. A cost of 1 is one radian of a column wrongly labelled."""
 CORNER, JUMP, SLANT = 0.25, 0.7, 0.012
 THICKNESS = 0.12
-USUAL_REACH, MOST_BEHIND, CLOSER = 5.3, 3.0, 0.15
+USUAL_REACH, LEAST_BEHIND, MOST_BEHIND = 5.3, 1.5, 3.0
 _BEARINGS = (np.arange(COLUMNS) + 0.5) * 2 * np.pi / COLUMNS - np.pi
 _NORMALS = np.arange(8) * np.pi / 4
 _GAPS = STEP * np.abs(np.arange(LEVELS) - np.c_[:LEVELS])
@@ -97,7 +97,7 @@ def _ring(evidence: Evidence) -> np.ndarray:
     ring = np.interp(_BEARINGS, around, evidence.ring, period=2 * np.pi)
     behind = (1 - np.cos(_BEARINGS - evidence.stance.heading)) / 2
     beyond_a_room = np.clip(np.percentile(evidence.wall, 97) - USUAL_REACH, 0, MOST_BEHIND)
-    return ring + behind * (beyond_a_room - CLOSER * ring)
+    return np.maximum(ring + behind * beyond_a_room, LEAST_BEHIND * behind)
 
 
 def _headroom(rise: np.ndarray, ceiling: np.ndarray, wall: np.ndarray, expected: float) -> float:
