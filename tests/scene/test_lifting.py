@@ -224,3 +224,21 @@ def test_unknown_outlines_are_no_objects_but_a_broad_unknown_is():
     assert [one.name for one in scene.objects].count("unknown") == 1
     assert (scene.view(np.eye(4)).layout == layout).all()
     assert (scene.view(move(yaw=1)).layout[:110] > 0).all()
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("seed", range(12))
+def test_random_paintings_lenses_and_depths_give_a_scene(seed):
+    rng = np.random.default_rng(seed)
+    height, width = rng.integers(2, 140, 2)
+    layout = room(height, width) if seed % 2 else np.full((height, width), rng.integers(151))
+    for _ in range(rng.integers(12)):
+        (top, bottom), (left, right) = (np.sort(rng.integers(0, n + 1, 2)) for n in layout.shape)
+        layout[top:bottom, left:right] = rng.integers(rng.choice([30, 151]))
+    lens = np.array(
+        [*np.exp(rng.uniform(-1.8, 2.3)) * rng.uniform(0.7, 1.4, 2), *rng.uniform(0.3, 0.7, 2)]
+    )
+    depth = rng.lognormal(0, rng.random(), layout.shape) * (rng.random(layout.shape) < rng.random())
+    options = {"intrinsics": lens if seed % 3 else None, "depth": None if seed % 4 else depth}
+    views = viewshift.lift(layout, **options).views([np.eye(4), move(forward=0.3, yaw=100)])
+    assert (views.layouts[0] == layout).all() and np.isfinite(views.depth).all()

@@ -14,7 +14,7 @@ from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, LIKE, among
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.scene.drawing import Triangles
-from viewshift.scene.lifting.objects import Placer
+from viewshift.scene.lifting.maps import Maps
 from viewshift.scene.lifting.relief import Samples, relief_meshes, thickness_in_cells
 from viewshift.scene.lifting.supports import settled
 from viewshift.scene.record import SceneObject, Surface
@@ -30,26 +30,26 @@ FRINGE = 0.025
 """In image widths. This near to its shape, an object is at the shape's depth."""
 
 
-def complete(
-    placer: Placer, fitted: list[SceneObject], shell_depth: np.ndarray
-) -> tuple[list[SceneObject], list[Surface], np.ndarray]:
-    """All the objects, the shell's bulges, and the source's depth."""
-    ids, evidence = placer.ids, placer.evidence
-    depth = _drawn(placer, fitted)
-    bulging = _bulging(placer)
-    wanted = (ids >= placer.first_object) | stretch_nearest(bulging, *ids.shape)
+def _unexplained(
+    maps: Maps, fitted: list[SceneObject], shell_depth: np.ndarray
+) -> tuple[Cells, np.ndarray]:
+    """The cells that need a relief, and its depth in each."""
+    ids, evidence = maps.ids, maps.evidence
+    depth = _drawn(maps, fitted)
+    bulging = _bulging(maps)
+    wanted = (ids >= maps.first_object) | stretch_nearest(bulging, *ids.shape)
     grid = (min(GRID, ids.shape[0]), min(GRID, ids.shape[1]))
     cells = Cells.of(ids * wanted, grid, np.where(depth < shell_depth, depth, np.nan))
     cells = cells.only(cells.ids > 0)
     cells = cells.only(np.sort(np.argsort(-cells.pixels, kind="stable")[:MAX_CELLS]))
-    places, centres = cells.centres(), pixel_centres(*placer.depth.shape).reshape(-1, 2)
-    usable = (bulging | ~placer.is_shell).ravel()
-    coarse = np.where(bulging, evidence.depth, placer.depth)
-    samples = Samples(centres[usable], placer.coarse.ravel()[usable], coarse.ravel()[usable])
+    places, centres = cells.centres(), pixel_centres(*maps.depth.shape).reshape(-1, 2)
+    usable = (bulging | ~maps.is_shell).ravel()
+    coarse = np.where(bulging, evidence.depth, maps.depth)
+    samples = Samples(centres[usable], maps.coarse.ravel()[usable], coarse.ravel()[usable])
     expected = samples.near(places, cells.ids, 3)[0]
     # A speck has no depth of its own, and sticks to what is around it.
-    behind = sample_nearest(np.where(bulging, coarse, _as_drawn(placer, depth)), places)
-    known = np.isin(cells.ids, [one.id for one in fitted]) | (cells.ids < placer.first_object)
+    behind = sample_nearest(np.where(bulging, coarse, _as_drawn(maps, depth)), places)
+    known = np.isin(cells.ids, [one.id for one in fitted]) | (cells.ids < maps.first_object)
     expected = np.where(known & np.isfinite(expected), expected, 0.99 * behind)
     doubt = sample_nearest(evidence.doubt, places).clip(0.015 if evidence.measured else 0.07)
     explained = cells.means < expected * np.exp(TOO_FAR * doubt)
@@ -57,84 +57,91 @@ def complete(
     nearest, gaps = shaped.near(places, cells.ids)
     share = np.exp(-gaps / FRINGE) * (not evidence.measured)
     front = share * np.nan_to_num(nearest) + (1 - share) * expected
-    front = _upright(placer, cells, front, np.where(explained, cells.means, np.nan))
+    front = _upright(maps, cells, front, np.where(explained, cells.means, np.nan))
     limit = 0.997 * sample_nearest(shell_depth, places)
-    on_shell = IS_FLAT[placer.classes[cells.ids]] & (front > 0.9 * limit) & (gaps > FRINGE)
+    on_shell = IS_FLAT[maps.classes[cells.ids]] & (front > 0.9 * limit) & (gaps > FRINGE)
     front = np.where(on_shell, limit, front)
     left = ~explained | (cells.counted < cells.pixels)
-    meshes = _reliefs(placer, cells.only(left), np.minimum(front, limit)[left], fitted)
+    return cells.only(left), np.minimum(front, limit)[left]
+
+
+def complete(
+    maps: Maps, fitted: list[SceneObject], shell_depth: np.ndarray
+) -> tuple[list[SceneObject], list[Surface], np.ndarray]:
+    """All the objects, the shell's bulges, and the source's depth."""
+    meshes = _reliefs(maps, *_unexplained(maps, fitted, shell_depth), fitted)
     shell = [
-        Surface(i, int(placer.classes[i]), meshes.pop(i), "bulge")
+        Surface(i, int(maps.classes[i]), meshes.pop(i), "bulge")
         for i in [*meshes]
-        if i < placer.first_object
+        if i < maps.first_object
     ]
     objects = [
         replace(one, mesh=joined([one.mesh, meshes.pop(one.id)])) if one.id in meshes else one
         for one in fitted
     ]
-    objects += [_unshaped(placer, i, mesh, fitted) for i, mesh in meshes.items()]
-    depth = _drawn(placer, [*shell, *objects])
-    specks = {*range(placer.first_object, len(placer.classes))} - {one.id for one in objects}
-    shell += [Surface(i, int(placer.classes[i]), NOTHING) for i in sorted(specks - placer.merged)]
-    inside = (ids >= placer.first_object) & np.isfinite(depth)
+    objects += [_unshaped(maps, i, mesh, fitted) for i, mesh in meshes.items()]
+    depth = _drawn(maps, [*shell, *objects])
+    specks = {*range(maps.first_object, len(maps.classes))} - {one.id for one in objects}
+    shell += [Surface(i, int(maps.classes[i]), NOTHING) for i in sorted(specks - maps.merged)]
+    inside = (maps.ids >= maps.first_object) & np.isfinite(depth)
     return objects, shell, np.where(inside, depth, np.minimum(depth, shell_depth))
 
 
-def _drawn(placer: Placer, parts: Sequence[SceneObject | Surface]) -> np.ndarray:
+def _drawn(maps: Maps, parts: Sequence[SceneObject | Surface]) -> np.ndarray:
     """Each part's depth, on its own pixels alone."""
-    count, lens = len(placer.classes), placer.evidence.stance.lens
+    count, lens = len(maps.classes), maps.evidence.stance.lens
     same_camera = np.broadcast_to(lens_matrix(lens), (count, 3, 4))
-    stencil = raster.Stencil(placer.ids, np.full((1, 1), np.inf), same_camera, np.zeros(count))
-    canvas = raster.Canvas.empty(*placer.ids.shape)
-    Triangles(parts).draw(canvas, lens, placer.evidence.pose, stencil)
+    stencil = raster.Stencil(maps.ids, np.full((1, 1), np.inf), same_camera, np.zeros(count))
+    canvas = raster.Canvas.empty(*maps.ids.shape)
+    Triangles(parts).draw(canvas, lens, maps.evidence.pose, stencil)
     return canvas.depth
 
 
-def _as_drawn(placer: Placer, depth: np.ndarray) -> np.ndarray:
-    coarse = stretch_nearest(depth, *placer.depth.shape)
-    return np.where(np.isfinite(coarse), coarse, placer.depth)
+def _as_drawn(maps: Maps, depth: np.ndarray) -> np.ndarray:
+    coarse = stretch_nearest(depth, *maps.depth.shape)
+    return np.where(np.isfinite(coarse), coarse, maps.depth)
 
 
-def _bulging(placer: Placer) -> np.ndarray:
+def _bulging(maps: Maps) -> np.ndarray:
     """Where the shell's own classes stand well before it: a lintel, a pillar or a slope."""
-    evidence, classes = placer.evidence, placer.classes[placer.coarse]
+    evidence, classes = maps.evidence, maps.classes[maps.coarse]
     margin = BULGE_DOUBTS * evidence.doubt + (MIN_BULGE if evidence.measured else 3 * MIN_BULGE)
-    nearer = placer.is_shell & (evidence.depth * np.exp(margin) < placer.shell_depth)
-    slope = IS_GROUND[classes] & (placer.rays[..., 2] > -0.005) & (placer.enclosure.ceiling is None)
+    nearer = maps.is_shell & (evidence.depth * np.exp(margin) < maps.shell_depth)
+    slope = IS_GROUND[classes] & (maps.rays[..., 2] > -0.005) & (maps.enclosure.ceiling is None)
     free = (classes == IDS["wall"]) | (evidence.measured & (classes == IDS["ceiling"]))
     broad = cv2.morphologyEx((nearer & free).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), "u1"))
     return broad.view(bool) | (nearer & slope)
 
 
-def _upright(placer: Placer, cells: Cells, depth: np.ndarray, shaped: np.ndarray) -> np.ndarray:
+def _upright(maps: Maps, cells: Cells, depth: np.ndarray, shaped: np.ndarray) -> np.ndarray:
     """A front, a tree or a pole is equally far away all the way up each of its columns."""
-    rays = placer.evidence.stance.directions(cells.centres())
+    rays = maps.evidence.stance.directions(cells.centres())
     level = np.hypot(rays[:, 0], rays[:, 1])
     bearings = (np.arctan2(rays[:, 1], rays[:, 0]) / np.pi + 1) * BEARINGS / 2
     columns = np.unique(cells.ids * BEARINGS + bearings.astype(int), return_inverse=True)[1]
     weights = np.where(np.isfinite(shaped), 1, 0.02)
     mean = np.bincount(columns, weights * depth * level) / np.bincount(columns, weights)
-    upright = _UPRIGHT[LIKE[placer.classes[cells.ids]]] & (not placer.evidence.measured)
+    upright = _UPRIGHT[LIKE[maps.classes[cells.ids]]] & (not maps.evidence.measured)
     return np.where(upright, mean[columns] / level.clip(0.1), depth)
 
 
 def _reliefs(
-    placer: Placer, cells: Cells, front: np.ndarray, fitted: list[SceneObject]
+    maps: Maps, cells: Cells, front: np.ndarray, fitted: list[SceneObject]
 ) -> dict[int, Mesh]:
-    lens, most = placer.evidence.stance.lens, np.full(len(placer.classes), np.inf)
-    most[: placer.first_object] = BULGE_METRES
+    lens, most = maps.evidence.stance.lens, np.full(len(maps.classes), np.inf)
+    most[: maps.first_object] = BULGE_METRES
     for one in fitted:
         most[one.id] = one.size.min() if IS_FLAT[one.class_id] else one.size[:2].min()
     thickness = thickness_in_cells(cells) * front / (lens[0] * cells.grid[1])
     back = front + np.minimum(thickness, most[cells.ids])
-    return relief_meshes(cells, front, back, lens, placer.evidence.pose)
+    return relief_meshes(cells, front, back, lens, maps.evidence.pose)
 
 
-def _unshaped(placer: Placer, piece: int, mesh: Mesh, fitted: list[SceneObject]) -> SceneObject:
+def _unshaped(maps: Maps, piece: int, mesh: Mesh, fitted: list[SceneObject]) -> SceneObject:
     """An object that is all relief."""
     low, high = mesh.bounds()
-    centre, size, class_id = (low + high) / 2, high - low, int(placer.classes[piece])
-    uvz = lens_matrix(placer.evidence.stance.lens) @ placer.evidence.pose @ [*centre, 1]
-    shown_on = int(sample_nearest(placer.coarse, uvz[:2] / uvz[2]))
+    centre, size, class_id = (low + high) / 2, high - low, int(maps.classes[piece])
+    uvz = lens_matrix(maps.evidence.stance.lens) @ maps.evidence.pose @ [*centre, 1]
+    shown_on = int(sample_nearest(maps.coarse, uvz[:2] / uvz[2]))
     one = SceneObject(piece, class_id, centre, size, 90, mesh, "object", reach=size.min())
-    return settled(one, fitted, placer.enclosure, placer.evidence.camera, shown_on)
+    return settled(one, fitted, maps.enclosure, maps.evidence.camera, shown_on)

@@ -16,7 +16,8 @@ from viewshift.scene.lifting import measuring
 from viewshift.scene.lifting.camera import fit_camera
 from viewshift.scene.lifting.completing import complete
 from viewshift.scene.lifting.evidence import Evidence, gather
-from viewshift.scene.lifting.objects import Placer
+from viewshift.scene.lifting.maps import Maps
+from viewshift.scene.lifting.objects import place_all
 from viewshift.scene.lifting.pieces import number_pieces
 from viewshift.scene.lifting.shell import HORIZON, open_shell, room_shell, shell_ids
 from viewshift.scene.lifting.supports import Enclosure
@@ -57,8 +58,8 @@ def lift_source(source: Source, network: RoomNet) -> Scene:
     classes = np.zeros(max(ids.max(), numbers.max()) + 1, np.uint8)
     classes[ids] = layout
     coarse, fine = (_depth_of(shell, lens, camera, size) for size in ((SIDE, SIDE), ids.shape))
-    placer = Placer(ids, classes, numbers.max() + 1, evidence, enclosure, coarse)
-    objects, bulges, depth = complete(placer, placer.place_all(), fine)
+    maps = Maps(ids, classes, numbers.max() + 1, evidence, enclosure, coarse)
+    objects, bulges, depth = complete(maps, place_all(maps), fine)
     sight = Sight(source.layout, ids, depth, lens, camera, _median_depth(depth, layout))
     return Scene(
         "outdoors" if outdoors else kind_of_room(layout),
