@@ -74,6 +74,8 @@ def far_views(name: str, table: pd.DataFrame) -> Results:
             truth, far = decoded(row.target_layout), decoded(row.target_depth) / 1000 / unit
             views = [scene.view(pose) for scene in scenes]
             plane = warp_layout(layout, np.ones_like(depth), lens, lens, pose)
+            # Where the two views share nothing, a warp can do no better than to copy.
+            plane = plane if plane.any() else layout
             layouts = [plane, np.full_like(layout, IDS["wall"]), *(view.layout for view in views)]
             for method, predicted in zip(METHODS, layouts, strict=True):
                 tallies[row.group, method] += (tally := scores.tally(predicted, truth))

@@ -15,7 +15,7 @@ from viewshift.scene.shading import shaded
 SEED, FRAMES = 0, 110
 # Metres along x and y, and degrees to the left, from the input's camera.
 STOPS = np.array(
-    [[0, 0, 0], [0.7, -0.5, 35], [1.5, -0.6, 100], [1.4, -0.3, 190], [0.7, 0, 280], [0, 0, 360]]
+    [[0, 0, 0], [0.6, -0.1, 25], [1.3, 0.2, 85], [1.7, 0.4, 170], [1, 0.6, 300], [0, 0, 360]]
 )
 PANEL, CAPTION, GAP = (432, 243), 24, 6
 

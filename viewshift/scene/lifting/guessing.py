@@ -12,7 +12,7 @@ from viewshift.scene.lifting.maps import Maps
 OFF_THE_WALL, SLIVER = 0.7, 30
 """What is nearer than this share of the way to the wall behind it does not hang there, unless
 it is flat and has too few votes to say."""
-MOST_UNSEEN = 2.3
+MOST_UNSEEN = 3.0
 """An object is at most so many times as large as what shows of it: a sliver may be a mislabel."""
 RUG_HEIGHT = 0.012
 _LAYERS = {IDS["blind"]: 0.05, IDS["curtain"]: 0.11}

@@ -25,7 +25,9 @@ NETWORK, MEASURED, UNSEEN, THINGS = 0.3, 0.6, 0.02, 0.3
 """The weight of each kind of evidence. A cost of 1 is one radian of a column wrongly labelled."""
 CORNER, JUMP, SLANT = 0.25, 0.7, 0.012
 THICKNESS = 0.12
-USUAL_REACH, LEAST_BEHIND, MOST_BEHIND = 5.3, 1.5, 3.0
+USUAL_REACH, LEAST_BEHIND, MOST_BEHIND = 4.0, 1.3, 3.0
+BROAD_CEILING = (0.12, 0.24)
+"""Shares of the view, from where it starts to count to where it does in full."""
 _BEARINGS = (np.arange(COLUMNS) + 0.5) * 2 * np.pi / COLUMNS - np.pi
 _NORMALS = np.arange(8) * np.pi / 4
 _GAPS = STEP * np.abs(np.arange(LEVELS) - np.c_[:LEVELS])
@@ -49,7 +51,7 @@ def fit_walls(layout: np.ndarray, evidence: Evidence) -> tuple[Polygon, float]:
 
     expected, seen = _expected(layout, evidence)
     costs = expected + meeting(evidence.height / np.abs(slope), IS_GROUND[fine], slope < 0)
-    back = int(_level(_ring(evidence)[0]))
+    back = int(_level(_ring(layout, evidence)[0]))
     chain = _chain(costs, seen, back)
     rise = _distances(chain)[column] * slope
     above = _headroom(rise, weight * ceiling, weight * on_wall, evidence.ceiling - evidence.height)
@@ -88,16 +90,17 @@ def _expected(layout: np.ndarray, evidence: Evidence) -> tuple[np.ndarray, np.nd
     nearest = evidence.depth * np.hypot(rays[..., 0], rays[..., 1]) * np.exp(-1.5 * evidence.doubt)
     costs -= THINGS * _table(column, nearest, weight * ~IS_SHELL[coarse]).cumsum(axis=1)
     seen = np.convolve(totals[:, 0] > 0, np.ones(3), "same") > 0
-    return costs + UNSEEN * _GAPS[_level(_ring(evidence))] * ~seen[:, None], seen
+    return costs + UNSEEN * _GAPS[_level(_ring(layout, evidence))] * ~seen[:, None], seen
 
 
-def _ring(evidence: Evidence) -> np.ndarray:
-    """At each bearing. A space that runs on far ahead is taken to run on behind as well."""
+def _ring(layout: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """At each bearing. A broad ceiling that runs on far ahead is taken to run on behind as well."""
     around = np.arange(len(evidence.ring)) * 2 * np.pi / len(evidence.ring)
     ring = np.interp(_BEARINGS, around, evidence.ring, period=2 * np.pi)
     behind = (1 - np.cos(_BEARINGS - evidence.stance.heading)) / 2
     beyond_a_room = np.clip(np.percentile(evidence.wall, 97) - USUAL_REACH, 0, MOST_BEHIND)
-    return np.maximum(ring + behind * beyond_a_room, LEAST_BEHIND * behind)
+    broad = np.interp((layout == IDS["ceiling"]).mean(), BROAD_CEILING, (0, 1))
+    return np.maximum(ring + behind * broad * beyond_a_room, LEAST_BEHIND * behind)
 
 
 def _headroom(rise: np.ndarray, ceiling: np.ndarray, wall: np.ndarray, expected: float) -> float:
