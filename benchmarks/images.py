@@ -91,7 +91,7 @@ def main(checkpoint: Path | None = None, all_clips: bool = False, per_clip: int 
             layout, lens = stretch_nearest(tracked[s].labels, *SIZE), seen[s].camera.intrinsics
             poses = np.array([seen[s].pose_to(seen[at]) for at in (s, t - 1, t)])
             views, with_depth = (
-                viewshift.predict(layout, poses, intrinsics=lens, depth=depth)
+                viewshift.predict(layout, poses, intrinsics=lens, depth=depth, furnish=False)
                 for depth in (None, stretch_nearest(seen[s].depth, *SIZE))
             )
             synthesised = spade.picture(layout, spade.style_of(photo))
