@@ -25,7 +25,9 @@ NETWORK, MEASURED, UNSEEN, THINGS = 0.3, 0.6, 0.02, 0.3
 """The weight of each kind of evidence. A cost of 1 is one radian of a column wrongly labelled."""
 CORNER, JUMP, SLANT = 0.25, 0.7, 0.012
 THICKNESS = 0.12
-USUAL_REACH, LEAST_BEHIND, MOST_BEHIND = 4.0, 1.3, 3.0
+USUAL_REACH, MOST_BEHIND = 4.0, 3.0
+NARROW_FOCALS, LEAST_BEHIND = (0.79, 0.85), (1.3, 2.8)
+"""Through a lens narrower than 65°, a wall close behind would be all that a turn shows."""
 BROAD_CEILING = (0.12, 0.24)
 """Shares of the view, from where it starts to count to where it does in full."""
 _BEARINGS = (np.arange(COLUMNS) + 0.5) * 2 * np.pi / COLUMNS - np.pi
@@ -99,8 +101,9 @@ def _ring(layout: np.ndarray, evidence: Evidence) -> np.ndarray:
     ring = np.interp(_BEARINGS, around, evidence.ring, period=2 * np.pi)
     behind = (1 - np.cos(_BEARINGS - evidence.stance.heading)) / 2
     beyond_a_room = np.clip(np.percentile(evidence.wall, 97) - USUAL_REACH, 0, MOST_BEHIND)
+    least = np.interp(evidence.stance.lens[0], NARROW_FOCALS, LEAST_BEHIND)
     broad = np.interp((layout == IDS["ceiling"]).mean(), BROAD_CEILING, (0, 1))
-    return np.maximum(ring + behind * broad * beyond_a_room, LEAST_BEHIND * behind)
+    return np.maximum(ring + behind * broad * beyond_a_room, least * behind)
 
 
 def _headroom(rise: np.ndarray, ceiling: np.ndarray, wall: np.ndarray, expected: float) -> float:
