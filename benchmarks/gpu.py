@@ -38,6 +38,7 @@ from viewshift.model.base import LayoutModel
 from viewshift.model.batch import make_query
 from viewshift.model.config import BUILT_IN, JudgeConfig, ModelConfig, OrderConfig, TrainConfig
 from viewshift.model.evaluation.judge import JudgeLesson
+from viewshift.model.room.lesson import RoomLesson
 from viewshift.model.training.data import spread_pairs
 from viewshift.model.training.layouts import LayoutLesson
 from viewshift.model.training.objects import ObjectLesson
@@ -48,6 +49,7 @@ from viewshift.pipeline.perception.fitting import HeadLesson
 from viewshift.pipeline.perception.stills import find_stills
 from viewshift.pipeline.scenes.config import ScenesConfig
 from viewshift.pipeline.scenes.layout_pairs import write_layout_pairs
+from viewshift.pipeline.scenes.room_views import write_room_views
 from viewshift.pipeline.scenes.tours import write_stills
 
 MAX_LOSS_GAP, MIN_SAME_PIXELS = 0.1, 0.98
@@ -63,6 +65,9 @@ def lessons(folder: Path) -> Iterator[tuple[str, Lesson]]:
         yield name, LayoutLesson(starting_model(ModelConfig(name=name), 0), config, folder)
     yield "order", OrderLesson(OrderConfig(), folder)
     yield "judge", JudgeLesson(JudgeConfig(), folder / "train")
+    for number in range(2):
+        write_room_views(folder / "views", None, 0, number)
+    yield "room", RoomLesson(folder / "views", 0)
     write_stills(ScenesConfig(), folder / "stills", 0)
     for task in ("labels", "depth"):
         plan = NetworkPlan(task=task, action="fit", encoder="resnet18")
