@@ -60,7 +60,9 @@ def lift_source(source: Source, network: RoomNet) -> Scene:
     coarse, fine = (_depth_of(shell, lens, camera, size) for size in ((SIDE, SIDE), ids.shape))
     maps = Maps(ids, classes, numbers.max() + 1, evidence, enclosure, coarse)
     objects, bulges, depth = complete(maps, place_all(maps), fine)
-    sight = Sight(source.layout, ids, depth, lens, camera, _median_depth(depth, layout))
+    # Whoever gives a depth has measured their moves by it, however the solids have turned out.
+    unit = _median_depth(evidence.depth if evidence.measured else depth, layout)
+    sight = Sight(source.layout, ids, depth, lens, camera, unit)
     return Scene(
         "outdoors" if outdoors else kind_of_room(layout),
         tuple(sorted(objects, key=lambda one: one.id)),

@@ -57,6 +57,8 @@ def fit_walls(layout: np.ndarray, evidence: Evidence) -> tuple[Polygon, float]:
     chain = _chain(costs, seen, back)
     rise = _distances(chain)[column] * slope
     above = _headroom(rise, weight * ceiling, weight * on_wall, evidence.ceiling - evidence.height)
+    if evidence.measured:
+        above = _highest(layout, evidence) or above
     costs += meeting(above / np.abs(slope), ceiling, slope > 0)
     return _outline(_chain(costs, seen, back)), evidence.height + above
 
@@ -112,6 +114,13 @@ def _headroom(rise: np.ndarray, ceiling: np.ndarray, wall: np.ndarray, expected:
     logs = np.log(rise.clip(1e-3) / expected).clip(-1, 1)
     wrong = np.histogram(logs, edges, weights=(ceiling - wall) * (rise > 0))[0].cumsum()
     return float(heights[np.argmin(wrong + 0.6 * np.abs(np.log(heights / expected)))])
+
+
+def _highest(layout: np.ndarray, evidence: Evidence) -> float:
+    """A measured ceiling may have beams and steps. They stand out from its highest part."""
+    ceiling = stretch_nearest(layout, *evidence.depth.shape) == IDS["ceiling"]
+    rise = evidence.points()[ceiling, 2] - evidence.height
+    return max(float(np.percentile(rise, 90)), 0.1) if len(rise) > 50 else 0
 
 
 def _chain(costs: np.ndarray, seen: np.ndarray, back: int) -> np.ndarray:
