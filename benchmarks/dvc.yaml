@@ -8,7 +8,8 @@ stages:
       wdir: ..
       cmd: python -m viewshift.stages.benchmark_train ${key}
       params: [model, train, run.precision, benchmark.seeds, benchmark.one_seed, benchmark.rates,
-               benchmark.doublings, benchmark.seconds, "benchmark.rows.${key}",
+               benchmark.steps, benchmark.doublings, benchmark.seconds,
+               "benchmark.rows.${key}",
                "${stamps}": ["code.0.row@${key}"]]
       deps: [data/pairs, data/order/order.safetensors]
       outs: ["data/benchmark/${key}": {cache: false, persist: true}]

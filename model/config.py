@@ -166,7 +166,9 @@ class BenchmarkConfig(Settings):
     """Rows that are trained only once."""
     rates: tuple[Annotated[float, Field(gt=0)], ...] = Field((0.5, 1, 2), min_length=1)
     """Each row tries these multiples of its learning rate, for half its steps."""
-    doublings: int = Field(1, ge=0, le=10)
+    steps: int = Field(3000, ge=1)
+    """Of a row that sets none of its own, before any doubling."""
+    doublings: int = Field(2, ge=0, le=10)
     """How often a row's steps may be doubled, while its validation score still rises."""
     seconds: float | None = Field(None, gt=0)
     """For a quick look: every row trains once, for this long, with no search."""
@@ -186,7 +188,7 @@ class BenchmarkConfig(Settings):
             raise InputError(
                 f"benchmark.rows.{name}.train.checkpoint: every row trains from scratch"
             )
-        base = {"model": model.model_dump(), "train": train.model_dump()}
+        base = {"model": model.model_dump(), "train": train.model_dump() | {"steps": self.steps}}
         return validate(Row, _merged(base, own | {"model": changes}), "benchmark", "rows", name)
 
 

@@ -185,7 +185,7 @@ def test_a_bad_param_fails_by_name_before_any_long_stage(checkout, override, nam
 def test_the_benchmark_takes_an_outside_model(checkout):
     (checkout / "mine.py").write_text(CUSTOM_MODEL)
     rows = {"paper": {"name": "paper"}, "lazy": {"name": "mine:Lazy", "train": {"steps": 2}}}
-    small = {"rows": rows, "seeds": 2, "rates": [1, 2], "doublings": 0, "max_pairs": 8}
+    small = {"rows": rows, "seeds": 2, "steps": 4, "rates": [1, 2], "doublings": 0, "max_pairs": 8}
     write_params(checkout, {f"benchmark.{name}": value for name, value in small.items()})
     edit(checkout / "pipeline/scenes/fixed_pairs.py", "= 100, 13,", "= 2, 13,")
     sh(checkout, "dvc", "repro", "benchmarks/dvc.yaml")

@@ -95,7 +95,7 @@ def _unheeded(params: Params) -> Iterator[tuple[str, str]]:
     if params.train.checkpoint:
         yield "train.objects_alone", "train.checkpoint set"
     if params.benchmark.seconds:
-        keys = ("seeds", "one_seed", "rates", "doublings")
+        keys = ("seeds", "one_seed", "rates", "steps", "doublings")
         yield from ((f"benchmark.{key}", "benchmark.seconds set") for key in keys)
     if source != GENERATED:
         yield "scenes", f"data.source={source}"
