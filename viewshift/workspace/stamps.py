@@ -7,10 +7,11 @@ from ruamel.yaml import YAML
 
 from viewshift.core.io.digest import digest, digest_files
 from viewshift.model.config import BUILT_IN, PACKAGED, BenchmarkConfig, ModelConfig, TrainConfig
+from viewshift.pipeline.perception.stills import find_stills
 from viewshift.pipeline.scenes.config import ScenesConfig
 from viewshift.pipeline.scenes.stock import mesh_files
 from viewshift.workspace.code import code_digest, files_used
-from viewshift.workspace.common import DATA, section, user_path
+from viewshift.workspace.common import DATA, read_params, section, user_path
 from viewshift.workspace.custom_model import benchmark_row, homes_of, start_weights
 from viewshift.workspace.graphs import stages
 from viewshift.workspace.plans import NETWORKS, network_plan
@@ -46,6 +47,9 @@ def _outside_inputs(name: str) -> list[object]:
     if name == "scenes" and (furniture := section("scenes", ScenesConfig).furniture):
         files = mesh_files(user_path(furniture))
         return [digest_files(files), *(path.parent.name for path in files)]
+    if name == "spade" and (source := read_params().get("spade", {}).get("source")):
+        stills = find_stills(user_path(source), "labels")
+        return [digest_files(f for s in stills.train + stills.test for f in (s.image, s.truth))]
     weights = None
     if name == "train":
         weights = start_weights(section("train", TrainConfig))

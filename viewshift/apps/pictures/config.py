@@ -21,3 +21,7 @@ class SpadeConfig(Schedule):
     """Channels at the finest level."""
     l1: float = Field(10.0, ge=0)
     """The weight of the pixel loss, which stands in for SPADE's VGG loss."""
+    encoder: str | None = None
+    """A timm network, such as `resnet18.a1_in1k`, whose features of both pictures must match."""
+    source: str | None = None
+    """A folder with `labels/` beside `images/`, to train on in place of the footage."""

@@ -5,6 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -16,8 +17,11 @@ from viewshift.core.io import png
 from viewshift.core.training.lesson import Lesson
 from viewshift.core.training.stream import Share, spread_rows, stream_rows
 from viewshift.model.blocks.layers import SLOPE, ClassEmbedding, device_of, to_signed
+from viewshift.pipeline.perception.fetching import loading_from_hub
+from viewshift.pipeline.perception.network import IMAGENET_MEAN, IMAGENET_STD
 
 MATCHING_WEIGHT, KL_WEIGHT, ADVERSARIAL_WEIGHT = 2.0, 0.02, 0.2
+FEATURES_WEIGHT = 3.0
 GAIN_SPREAD, TINT_SPREAD = 0.15, 0.04
 VALIDATION_FRAMES = 64
 
@@ -41,6 +45,24 @@ class PatchCritic(nn.Module):
         return self.verdict(features[-1]).float(), features[1:]
 
 
+class FeatureLoss(nn.Module):
+    """SPADE's VGG loss, on any frozen encoder. Its name without a dot gives random weights."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        with loading_from_hub(name, "set spade.encoder to null"):
+            self.encoder = timm.create_model(
+                name, pretrained="." in name, features_only=True, out_indices=(0, 1, 2, 3)
+            )
+        self.eval().requires_grad_(False)
+
+    def forward(self, fake: Tensor, real: Tensor) -> Tensor:
+        mean, std = (real.new_tensor(one)[:, None, None] for one in (IMAGENET_MEAN, IMAGENET_STD))
+        ours, theirs = (self.encoder((one / 2 + 0.5 - mean) / std) for one in (fake, real))
+        gaps = [F.l1_loss(a, b) / b.float().abs().mean() for a, b in zip(ours, theirs, strict=True)]
+        return torch.stack(gaps).sum()
+
+
 class SpadeLesson(Lesson[Batch]):
     model: Spade
     adversary: PatchCritic
@@ -49,6 +71,7 @@ class SpadeLesson(Lesson[Batch]):
         torch.manual_seed(config.seed)
         self.model, self.adversary = Spade(config.width, side), PatchCritic(config.width)
         self.config, self.frames = config, frames
+        self.features = FeatureLoss(config.encoder) if config.encoder else None
 
     def batches(self, share: Share) -> Iterator[Batch]:
         """Each picture gets its own light, which only the style code can explain."""
@@ -69,12 +92,15 @@ class SpadeLesson(Lesson[Batch]):
         self.judged = torch.cat([real, fake.detach()]), layout.repeat(2, 1, 1)
         (verdicts, ours), (_, theirs) = self.adversary(fake, layout), self.adversary(real, layout)
         matching = torch.stack([F.l1_loss(a, b) for a, b in zip(ours, theirs, strict=True)])
-        return {
+        terms = {
             "pixels": self.config.l1 * F.l1_loss(fake, real),
             "matching": MATCHING_WEIGHT * matching.sum(),
             "adversarial": ADVERSARIAL_WEIGHT * F.relu(1 - verdicts).mean(),
             "kl": KL_WEIGHT * (mean**2 + log_variance.exp() - log_variance - 1).sum(1).mean() / 2,
         }
+        if self.features:
+            terms["features"] = FEATURES_WEIGHT * self.features.to(real.device)(fake, real)
+        return terms
 
     def adversary_losses(self) -> dict[str, Tensor]:
         real, fake = self.adversary(*self.judged)[0].chunk(2)
