@@ -25,8 +25,7 @@ def is_supported(scene: viewshift.Scene, one: SceneObject) -> bool:
         return False
     if one.support == "ceiling":
         return bool(corners[:, 2].max() > scene.ceiling - slack)
-    footprint = shapely.MultiPoint(corners[:, :2]).convex_hull
-    return bool(footprint.distance(shapely.LinearRing(scene.outline)) < slack)
+    return bool(one.footprint().distance(shapely.LinearRing(scene.outline)) < slack)
 
 
 def floor_unevenness(views: viewshift.Views) -> float:

@@ -22,6 +22,7 @@ from sequences import SIZE, scene_methods, true_pairs
 from tables import write_measures, write_table
 
 import viewshift
+from viewshift.core.geometry.pinhole import field_of_view
 from viewshift.core.geometry.warp import warp_layout
 from viewshift.core.io.images import read_depth, read_labels, stretch_nearest
 from viewshift.core.io.png import encode_rgb
@@ -125,8 +126,7 @@ def real_depth(folder: Path) -> tuple[Results, dict[str, str]]:
 
 def lens_errors(name: str, focals: np.ndarray, true: np.ndarray | float) -> dict[str, str]:
     ours, fixed = (
-        np.degrees(np.median(np.abs(2 * np.arctan(0.5 / f) - 2 * np.arctan(0.5 / true))))
-        for f in (focals, 0.5)
+        np.degrees(np.median(np.abs(field_of_view(f) - field_of_view(true)))) for f in (focals, 0.5)
     )
     return {
         f"Median error of the field of view, {name}": f"{ours:.1f}° (a fixed 90°: {fixed:.1f}°)"

@@ -10,7 +10,7 @@ import viewshift
 from viewshift.core.geometry.pinhole import camera_at, invert, relative_pose
 from viewshift.core.labels.vocabulary import PALETTE
 from viewshift.inputs.examples import example
-from viewshift.scene.shading import shaded
+from viewshift.scene.shading import lit
 
 SEED, FRAMES = 0, 110
 # Metres along x and y, and degrees to the left, from the input's camera.
@@ -35,7 +35,7 @@ def main() -> None:
     layout, frames = example("living-room").layout, []
     scene = viewshift.lift(layout, seed=SEED)
     for view in scene.views(walk(scene)):
-        panels = {"one map": PALETTE[layout], "its room": shaded(view, scene.intrinsics)}
+        panels = {"one map": PALETTE[layout], "its room": lit(view)}
         frame = Image.new("RGB", (2 * PANEL[0] + GAP, PANEL[1] + CAPTION), "white")
         for index, (title, picture) in enumerate(panels.items()):
             left, font = index * (PANEL[0] + GAP), ImageFont.load_default(15)

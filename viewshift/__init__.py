@@ -4,13 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from viewshift.api import lift, predict, render
+    from viewshift.api.files import floor_plan, save_shot
+    from viewshift.api.views import lift, predict, render
     from viewshift.core.errors import InputError
-    from viewshift.inputs.paths import camera_path, move
+    from viewshift.inputs.paths import camera_path
     from viewshift.inputs.source import read_source
     from viewshift.model.batch import Query, Target
     from viewshift.model.dataset import PairDataset
     from viewshift.model.evaluation.outside import score
+    from viewshift.scene.directing.moves import move
     from viewshift.scene.edits import Edit
     from viewshift.scene.saving import load_scene
     from viewshift.scene.scene import Scene
@@ -25,12 +27,14 @@ __all__ = [
     "Target",
     "Views",
     "camera_path",
+    "floor_plan",
     "lift",
     "load_scene",
     "move",
     "predict",
     "read_source",
     "render",
+    "save_shot",
     "score",
 ]
 
@@ -44,12 +48,14 @@ HOMES = {
     "Target": "model.batch",
     "Views": "scene.view",
     "camera_path": "inputs.paths",
-    "lift": "api",
+    "floor_plan": "api.files",
+    "lift": "api.views",
     "load_scene": "scene.saving",
-    "move": "inputs.paths",
-    "predict": "api",
+    "move": "scene.directing.moves",
+    "predict": "api.views",
     "read_source": "inputs.source",
-    "render": "api",
+    "render": "api.views",
+    "save_shot": "api.files",
     "score": "model.evaluation.outside",
 }
 

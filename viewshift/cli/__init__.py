@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from viewshift.cli import research, views
+from viewshift.cli import research, shots, views
 from viewshift.core.errors import InputError
 
 app = typer.Typer(
@@ -15,8 +15,8 @@ app = typer.Typer(
 )
 
 for command in (
-    views.predict,
-    views.lift,
+    shots.predict,
+    shots.lift,
     views.topview,
     views.factor,
     views.example,

@@ -18,18 +18,20 @@ class Settings(BaseModel):
 
 
 def validate(kind: type[Section], values: Any, *where: str) -> Section:
-    """Every problem in one line, each under its dotted name."""
     try:
         return kind.model_validate(values)
     except ValidationError as error:
-        problems = []
-        for problem in error.errors():
-            name = ".".join(map(str, (*where, *problem["loc"])))
-            unknown = problem["type"] == "extra_forbidden"
-            cause = (
-                "there is no such param"
-                if unknown
-                else problem["msg"].removeprefix("Value error, ")
-            )
-            problems.append(f"{name}: {cause}" if name else cause)
-        raise InputError("; ".join(problems)) from error
+        raise InputError(problems(error, *where)) from error
+
+
+def problems(error: ValidationError, *where: str) -> str:
+    """All in one line, each under its dotted name."""
+    found = []
+    for problem in error.errors():
+        name = ".".join(map(str, (*where, *problem["loc"])))
+        unknown = problem["type"] == "extra_forbidden"
+        cause = (
+            "there is no such param" if unknown else problem["msg"].removeprefix("Value error, ")
+        )
+        found.append(f"{name}: {cause}" if name else cause)
+    return "; ".join(found)

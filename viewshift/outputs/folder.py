@@ -8,6 +8,8 @@ from viewshift.core.io.digest import digest
 
 MAP_FOLDERS = ("labels", "colours", "instances", "depth", "invented", "images")
 CAMERAS, PREVIEW = "cameras.json", "preview.mp4"
+CONTROLS = "control"
+GLB, PLANS = "scene.glb", ("plan.png", "plan.svg")
 RECORD, UNFINISHED = ".viewshift-files", ".viewshift-unfinished"
 
 
@@ -21,6 +23,7 @@ class OutputFolder:
         wanted = {folder / name for name in planned}
         # A path replaces the whole of an earlier path, however long that was.
         earlier = [p for name in MAP_FOLDERS for p in (folder / name).glob("[0-9]*.png")]
+        earlier += [*(folder / CONTROLS).rglob("*.*"), *(folder / name for name in (GLB, *PLANS))]
         present = [p for p in (*wanted, *earlier * (folder / CAMERAS in wanted)) if p.exists()]
         kept = {path.resolve() for path in inputs}
         self.own = {
@@ -51,7 +54,7 @@ class OutputFolder:
     def write(self, name: str, data: bytes) -> None:
         with (self.folder / RECORD).open("a") as record:
             record.write(self._line(self.folder / name, data) + "\n")
-        (self.folder / name).parent.mkdir(exist_ok=True)
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / UNFINISHED).write_bytes(data)
         (self.folder / UNFINISHED).replace(self.folder / name)
 

@@ -3,73 +3,89 @@
 import json
 from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-import av
 import numpy as np
 
-from viewshift.core.geometry.pinhole import Intrinsics
 from viewshift.core.io import png
 from viewshift.core.io.images import stretch_smooth
 from viewshift.core.io.png import encode_rgb
 from viewshift.core.labels.vocabulary import NAMES, PALETTE
 from viewshift.core.runtime.progress import progress
-from viewshift.outputs.folder import CAMERAS, MAP_FOLDERS, PREVIEW, UNFINISHED, OutputFolder
+from viewshift.outputs.cameras import nerfstudio_cameras, realestate_rows
+from viewshift.outputs.controls import Controls
+from viewshift.outputs.floor_plan import FloorPlan
+from viewshift.outputs.folder import CAMERAS, GLB, MAP_FOLDERS, PLANS, PREVIEW, OutputFolder
+from viewshift.outputs.videos import Video
+from viewshift.scene.following import Take
+from viewshift.scene.gltf import encode_glb
+from viewshift.scene.view import View
 
-if TYPE_CHECKING:
-    from viewshift.scene.view import View
-
-PREVIEW_SIDE, PREVIEW_RATE = 960, 16
+PREVIEW_SIDE, USUAL_RATE = 960, 16
 
 
-def path_files(count: int) -> list[str]:
-    maps = [f"{folder}/{index:04d}.png" for folder in MAP_FOLDERS for index in range(count)]
-    return [*maps, CAMERAS, PREVIEW]
-
-
-def write_views(
-    output: OutputFolder,
-    views: Iterable["View"],
-    poses: np.ndarray,
-    intrinsics: Intrinsics,
-    paint: Callable[["View"], np.ndarray] | None = None,
+def write_take(
+    folder: Path,
+    take: Take,
+    paint: Callable[[View], np.ndarray] | None = None,
+    rate: float = USUAL_RATE,
+    controls: Controls | None = None,
+    inputs: Iterable[Path] = (),
 ) -> None:
-    painted = ((view, paint(view) if paint else None) for view in views)
+    """`inputs` are files that must not be replaced, whoever wrote them."""
+    whole = _of_the_whole_path(take, "images" if paint else "colours", rate)
+    maps = (f"{name}/{index:04d}.png" for name in MAP_FOLDERS for index in range(len(take.poses)))
+    planned = [*maps, *whole, CAMERAS, PREVIEW, *(controls.files() if controls else ())]
+    output = OutputFolder(folder, planned, inputs)
+    painted = ((view, paint(view) if paint else None) for view in take.views())
     # A painter that cannot work fails here, before an earlier run's files go.
-    painted_views = chain([next(painted)], painted)
+    first = next(painted)
+    if controls and controls.carry_photo:
+        controls.carry_photo(first[0])
     output.start()
-    scratch, objects = output.folder / f"{UNFINISHED}.mp4", dict[int, str]()
-    with av.open(str(scratch), "w") as video:
-        stream = video.add_stream(
-            "h264", rate=PREVIEW_RATE, options={"preset": "veryfast", "threads": "1"}
-        )
-        for index, (view, image) in enumerate(progress(painted_views, "views", len(poses))):
-            colours = PALETTE[view.layout]
-            for folder, data in _encode(view, colours, image).items():
-                output.write(f"{folder}/{index:04d}.png", data)
-            classes = np.zeros(int(view.instances.max()) + 1, np.uint8)
-            classes[view.instances] = view.layout
-            objects |= {i: NAMES[c] for i, c in enumerate(classes.tolist()) if i and c}
-            shrink = min(PREVIEW_SIDE / max(view.layout.shape), 1)
-            # H.264 needs even sides.
-            height, width = (max(round(side * shrink / 2), 1) * 2 for side in view.layout.shape)
-            if index == 0:
-                stream.height, stream.width = height, width
-            shown = stretch_smooth(colours if image is None else image, height, width)
-            frame = av.VideoFrame.from_ndarray(shown, "rgb24")
-            video.mux(stream.encode(frame))
-        video.mux(stream.encode())
-    output.write(PREVIEW, scratch.read_bytes())
-    scratch.unlink()
+    shrink, objects = min(PREVIEW_SIDE / max(take.frame.shape), 1), dict[int, str]()
+    height, width = (max(round(side * shrink / 2), 1) * 2 for side in take.frame.shape)
+    preview = Video(rate, (height, width), "preview")
+    for index, (view, image) in enumerate(
+        progress(chain([first], painted), "views", len(take.poses))
+    ):
+        colours = PALETTE[view.layout]
+        for name, data in _encode(view, colours, image).items():
+            output.write(f"{name}/{index:04d}.png", data)
+        classes = np.zeros(int(view.instances.max()) + 1, np.uint8)
+        classes[view.instances] = view.layout
+        objects |= {i: NAMES[c] for i, c in enumerate(classes.tolist()) if i and c}
+        preview.add(stretch_smooth(colours if image is None else image, height, width))
+        if controls:
+            controls.add(output, index, view)
+    if controls:
+        controls.finish(output)
     cameras = {
-        "intrinsics": intrinsics.tolist(),
-        "poses": poses.round(9).tolist(),
+        "intrinsics": take.frame.intrinsics.tolist(),
+        "poses": take.poses.round(9).tolist(),
         "objects": objects,
+        "unit": take.scene.unit,
     }
-    output.write(CAMERAS, json.dumps(cameras).encode())
+    for name, data in (
+        whole | {PREVIEW: preview.finish(), CAMERAS: json.dumps(cameras).encode()}
+    ).items():
+        output.write(name, data)
 
 
-def _encode(view: "View", colours: np.ndarray, image: np.ndarray | None) -> dict[str, bytes]:
+def _of_the_whole_path(take: Take, pictures: str, rate: float) -> dict[str, bytes]:
+    files = {
+        "transforms.json": nerfstudio_cameras(take, pictures),
+        "cameras.txt": realestate_rows(take, rate),
+    }
+    if take.is_of_scene:
+        files[GLB] = encode_glb(take.scene, take.poses, take.frame, rate)
+    if take.is_of_scene and take.scene.ceiling is not None:
+        sketch = FloorPlan(take.scene, take.poses).sketch()
+        files |= dict(zip(PLANS, (sketch.png(), sketch.svg()), strict=True))
+    return files
+
+
+def _encode(view: View, colours: np.ndarray, image: np.ndarray | None) -> dict[str, bytes]:
     maps = {
         "labels": (png.encode, view.layout),
         "colours": (encode_rgb, colours),

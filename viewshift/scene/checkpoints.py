@@ -6,51 +6,46 @@ from pathlib import Path
 
 from viewshift.core.errors import InputError
 from viewshift.core.io.weights import read_weights
-from viewshift.core.runtime.device import best_device
 from viewshift.model.base import LayoutModel
 from viewshift.model.checkpoint import load_model
 from viewshift.model.lifted.model import LiftedModel
-from viewshift.model.room.network import KIND
+from viewshift.model.room.network import KIND, RoomNet
+from viewshift.scene.lifting.camera import estimated_lens
 from viewshift.scene.lifting.evidence import load_network, packaged_network
 from viewshift.scene.lifting.lift import lift_source
 from viewshift.scene.scene import Scene
 from viewshift.scene.source import Source
 
 
-def _is_room_network(path: Path) -> bool:
-    return read_weights(path)[1].get("kind") == KIND
-
-
-def _lifted_model(path: Path) -> LiftedModel:
-    if not isinstance(model := load_model(path), LiftedModel):
-        raise InputError(
-            f"a scene needs a room network or a lifted model, and this one is {model.config.name}"
-        )
-    return model
-
-
-def require_scene_checkpoint(path: Path) -> None:
-    load_network(path) if _is_room_network(path) else _lifted_model(path)
-
-
-def lift_with(source: Source, checkpoint: str | Path | None) -> Scene:
-    """A room network takes the packaged one's place. A lifted model's depth is evidence."""
-    if checkpoint is None:
-        return lift_source(source, packaged_network())
-    if _is_room_network(Path(checkpoint)):
-        return lift_source(source, load_network(Path(checkpoint)))
-    model = _lifted_model(Path(checkpoint))
-    if source.depth is None and source.disparity is None:
-        source = replace(source, disparity=1 / model.depth_of(source.layout, source.intrinsics))
-    return lift_source(source, packaged_network())
-
-
-def model_without_scene(path: Path, name: str | None) -> LayoutModel | None:
-    """The model, if it can only answer view by view. `name` is a class that the user trusts."""
-    if _is_room_network(path):
-        return None
+def load_checkpoint(path: str | Path | None, name: str | None = None) -> RoomNet | LayoutModel:
+    """`name` is a class that the user trusts."""
+    if path is None:
+        return packaged_network()
+    if read_weights(Path(path))[1].get("kind") == KIND:
+        return load_network(Path(path))
     if name and str(Path.cwd()) not in sys.path:
         # Unlike `python -m`, an installed command does not look in the current folder.
         sys.path.append(str(Path.cwd()))
-    model = load_model(path, name)
-    return None if isinstance(model, LiftedModel) else model.to(best_device())
+    return load_model(Path(path), name)
+
+
+def answers_view_by_view(model: RoomNet | LayoutModel) -> bool:
+    return not isinstance(model, RoomNet | LiftedModel)
+
+
+def require_scene_model(model: RoomNet | LayoutModel) -> None:
+    if isinstance(model, LayoutModel) and answers_view_by_view(model):
+        raise InputError(
+            f"a scene needs a room network or a lifted model, and this one is {model.config.name}"
+        )
+
+
+def lift_with(source: Source, model: RoomNet | LayoutModel) -> Scene:
+    """A room network takes the packaged one's place. A lifted model's depth is evidence."""
+    require_scene_model(model)
+    network = model if isinstance(model, RoomNet) else packaged_network()
+    if source.lens_is_estimated and network is not packaged_network():
+        source = replace(source, intrinsics=estimated_lens(network, source.layout))
+    if isinstance(model, LiftedModel) and source.depth is None and source.disparity is None:
+        source = replace(source, disparity=1 / model.depth_of(source.layout, source.intrinsics))
+    return lift_source(source, network)

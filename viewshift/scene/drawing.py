@@ -9,22 +9,29 @@ from viewshift.core.geometry import raster
 from viewshift.core.geometry.mesh import joined
 from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, lens_matrix, transform
 from viewshift.core.labels.vocabulary import UNKNOWN
+from viewshift.scene.framing import Frame
 from viewshift.scene.outlines import unknown_outlines
 from viewshift.scene.record import SceneObject, Sight, Surface
+from viewshift.scene.shading import face_shades
 from viewshift.scene.view import Origin, View
 
 FARTHEST = 60.0
 """In median depths. The sky is given this depth, which a 16-bit depth map can still hold."""
 BEHIND_THE_WALL = 0.05
+OFF_THE_GRID = np.array([0, 0, 1e-7, 1e-7])
+"""At another size, a pixel's centre could lie exactly on the edge of one of the source's."""
 SAME_SURFACE, MAX_SLANT = 0.04, 0.06
 """Shares of the depth."""
 
 
 class Triangles:
-    def __init__(self, parts: Sequence[SceneObject | Surface]) -> None:
+    """If they are `shaded`, each face's shade is drawn in the high bits of its id."""
+
+    def __init__(self, parts: Sequence[SceneObject | Surface], shaded: bool = False) -> None:
         self.mesh = joined([part.mesh for part in parts])
         ids = np.array([part.id for part in parts], np.int32)
         self.ids = ids.repeat([len(part.mesh.faces) for part in parts])
+        self.tags = self.ids | face_shades(self.mesh) << raster.ID_BITS if shaded else self.ids
 
     def draw(
         self,
@@ -37,7 +44,7 @@ class Triangles:
         """With no stencil they are faces of the shell."""
         points = transform(self.mesh.vertices, camera_from_scene)
         kept = np.isin(self.ids, without, invert=True) if without else slice(None)
-        faces, ids = self.mesh.faces[kept], self.ids[kept]
+        faces, ids = self.mesh.faces[kept], self.tags[kept]
         raster.draw(canvas, lens, points, faces, ids, stencil, stencil is None)
 
 
@@ -63,9 +70,9 @@ class Drawer:
         self.uvz_from_scene = lens_matrix(sight.intrinsics) @ sight.camera_from_scene @ self.undo
         # What a user adds may well stand where the source saw nothing: no pixel is then in frame.
         self.uvz_from_scene[[one.id for one in objects if one.source == "added"]] = 0
-        self.faces = Triangles([surface for surface in shell if surface.role != "bulge"])
-        self.solids = Triangles([*(one for one in shell if one.role == "bulge"), *objects])
-        hung = (one for one in objects if one.support == "wall" and one.source != "added")
+        self.faces = Triangles([surface for surface in shell if surface.role != "bulge"], True)
+        self.solids = Triangles([*(one for one in shell if one.role == "bulge"), *objects], True)
+        hung = (one for one in objects if one.support == "wall")
         backs, camera = ((one.id, _back_of(one)) for one in hung), invert(sight.camera_from_scene)
         self.hung = [(one, back) for one, back in backs if back @ camera[:, 3] > 0]
         self.free_to = _farthest_in_pixel(sight.ids, sight.depth)
@@ -74,10 +81,9 @@ class Drawer:
         undo = in_units @ self.undo @ invert(in_units)
         self.origin = Origin(sight.layout, shown, sight.intrinsics, undo, self.in_place)
 
-    def draw(
-        self, pose: Pose, lens: Intrinsics, size: tuple[int, ...]
-    ) -> tuple[raster.Canvas, np.ndarray]:
-        """Ids, also of unknown objects, with depth in metres; and which pixels the source shows."""
+    def _draw(self, pose: Pose, frame: Frame) -> tuple[raster.Canvas, np.ndarray, np.ndarray]:
+        """Ids, also of unknown objects, with depth in metres; what the source shows; and shades."""
+        lens, size = frame.intrinsics + OFF_THE_GRID, frame.shape
         sight, canvas, camera = self.sight, raster.Canvas.empty(*size), self.sight.camera(pose)
         to_source = self.uvz_from_scene @ invert(camera)
         stencil = raster.Stencil(sight.ids, self.free_to, to_source, self.reach)
@@ -88,7 +94,7 @@ class Drawer:
         self.faces.draw(canvas, lens, camera)
         # Towards the horizon, one pixel of the source spans a long stretch of floor.
         slack = 1.5 / (sight.height * sight.intrinsics[1] * len(sight.ids))
-        seen = _match_source(
+        seen, shade = _match_source(
             canvas.ids,
             canvas.depth,
             raster.from_pixels(to_source, lens, size),
@@ -96,12 +102,11 @@ class Drawer:
             (self.is_shell, self.in_place),
             (self.backdrop, FARTHEST * sight.unit, slack),
         )
-        return canvas, seen
+        return canvas, seen, shade
 
-    def view(self, pose: Pose) -> View:
-        sight = self.sight
-        canvas, seen = self.draw(pose, sight.intrinsics, sight.ids.shape)
-        if np.allclose(pose, np.eye(4), rtol=0, atol=1e-6):
+    def view(self, pose: Pose, frame: Frame) -> View:
+        sight, (canvas, seen, shade) = self.sight, self._draw(pose, frame)
+        if frame.shape == sight.ids.shape and np.allclose(pose, np.eye(4), rtol=0, atol=1e-6):
             # Only the source's own view has its unknown outlines, and no tie may spoil a pixel.
             unedited = self.in_place[canvas.ids] & self.in_place[sight.ids]
             np.copyto(canvas.ids, sight.ids * ~unknown_outlines(sight.layout), where=unedited)
@@ -111,7 +116,7 @@ class Drawer:
             canvas.ids
         )
         depth = np.minimum(canvas.depth / np.float32(sight.unit), FARTHEST)
-        return View(layout, instances, depth, ~seen, pose, self.origin)
+        return View(layout, instances, depth, ~seen, shade, pose, frame.intrinsics, self.origin)
 
 
 def _back_of(one: SceneObject) -> np.ndarray:
@@ -144,19 +149,20 @@ def _match_source(
     source: tuple[np.ndarray, np.ndarray],
     tables: tuple[np.ndarray, np.ndarray],
     constants: tuple[int, float, float],
-) -> np.ndarray:
-    """Paint the shell with the source's ids, and return which pixels the source shows."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Paint the shell with the source's ids. Returns what the source shows, and the shades."""
     (source_ids, source_depth), (is_shell, in_place) = source, tables
     backdrop, farthest, slack = constants
     rows, columns = source_ids.shape
-    seen = np.zeros(ids.shape, np.bool_)
+    seen, shade = np.zeros(ids.shape, np.bool_), np.full(ids.shape, 200, np.uint8)
     for row in range(ids.shape[0]):
         for column in range(ids.shape[1]):
             own, z, x, y = ids[row, column], depth[row, column], column + 0.5, row + 0.5
             if own < 0:
                 ids[row, column], depth[row, column] = backdrop, farthest
                 continue
-            m = to_source
+            m, shade[row, column] = to_source, own >> raster.ID_BITS
+            ids[row, column] = own = own % (1 << raster.ID_BITS)
             there = (m[own, 2, 0] * x + m[own, 2, 1] * y + m[own, 2, 2]) * z + m[own, 2, 3]
             if there <= 0:
                 continue
@@ -171,4 +177,4 @@ def _match_source(
             if is_shell[own] and (level if is_shell[shown] else in_place[shown] and there <= far):
                 ids[row, column] = own = shown
             seen[row, column] = own == shown and (level or there <= far)
-    return seen
+    return seen, shade

@@ -1,28 +1,55 @@
 """A source, a checkpoint and edits, as a scene and as its views along a path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from viewshift.core.errors import InputError
-from viewshift.core.geometry.pinhole import Intrinsics
+from viewshift.core.geometry.pinhole import Intrinsics, Pose
 from viewshift.scene.checks import checked_seed
 from viewshift.scene.edits import Edit
+from viewshift.scene.framing import Frame, Size
 from viewshift.scene.scene import Scene
 from viewshift.scene.source import Source
 from viewshift.scene.view import View
 
 # What needs torch is imported where it is used, so that a saved scene is drawn without it.
 
+LIFTED_ALREADY = "a saved scene is lifted already, so it takes no checkpoint"
+Director = Callable[[Scene], tuple[np.ndarray, list[str]]]
+"""Gives a path's poses in a scene, and what the user should know of them."""
+
+
+@dataclass(frozen=True)
+class Take:
+    """A path that is ready to be drawn, one view at a time."""
+
+    scene: Scene
+    poses: np.ndarray
+    notes: list[str]
+    frame: Frame
+    draw: Callable[[Pose], View]
+    is_of_scene: bool = True
+    """Otherwise a model answers for each pose alone, and the scene only directs the camera."""
+
+    @classmethod
+    def of(cls, scene: Scene, direct: Director, size: Size | None = None) -> "Take":
+        frame = scene.frame(size)
+        return cls(scene, *direct(scene), frame, partial(scene.drawer.view, frame=frame))
+
+    def views(self) -> Iterator[View]:
+        return map(self.draw, self.poses)
+
 
 def estimate_lens(layout: np.ndarray) -> Intrinsics:
     """Centred, with square pixels."""
-    from viewshift.scene.lifting.camera import fit_camera
+    from viewshift.scene.lifting.camera import estimated_lens
     from viewshift.scene.lifting.evidence import packaged_network
-    from viewshift.scene.outlines import without_outlines
 
-    return fit_camera(packaged_network(), without_outlines(layout), None).lens
+    return estimated_lens(packaged_network(), layout)
 
 
 def scene_of(
@@ -31,11 +58,11 @@ def scene_of(
     """A scene that is given keeps its furniture, unless another seed is asked for, or none."""
     checked_seed(seed)
     if (scene := source.scene) is None:
-        from viewshift.scene.checkpoints import lift_with
+        from viewshift.scene.checkpoints import lift_with, load_checkpoint
 
-        scene = lift_with(source, checkpoint)
+        scene = lift_with(source, load_checkpoint(checkpoint))
     elif checkpoint is not None:
-        raise InputError("a saved scene is lifted already, so it takes no checkpoint")
+        raise InputError(LIFTED_ALREADY)
     elif furnish and seed in (0, scene.seed):
         return scene
     return scene.furnished(seed if furnish else None)
@@ -43,22 +70,36 @@ def scene_of(
 
 def follow(
     source: Source,
-    poses: np.ndarray,
+    direct: Director,
     checkpoint: str | Path | None = None,
     seed: int = 0,
     edits: Sequence[Edit] = (),
     model_name: str | None = None,
     furnish: bool = True,
-) -> Iterator[View]:
-    """The views one at a time. Bad input fails here, before the first is asked for."""
-    for edit in edits:
-        edit.pose_in(poses)
+    size: Size | None = None,
+) -> Take:
+    """Bad input fails here, before the first view is drawn."""
     if checkpoint is None and model_name not in (None, "lifted"):
         raise InputError(f"the model {model_name} needs its checkpoint; it is not packaged")
-    if checkpoint is not None:
-        from viewshift.scene.checkpoints import model_without_scene
-        from viewshift.scene.pair_views import edited_pairs
+    if checkpoint is None:
+        scene = scene_of(source, None, seed, furnish)
+    else:
+        from viewshift.scene.checkpoints import answers_view_by_view, lift_with, load_checkpoint
+        from viewshift.scene.pair_views import PairViews
 
-        if model := model_without_scene(Path(checkpoint), model_name):
-            return map(edited_pairs(model, source, poses, edits).view, poses)
-    return map(scene_of(source, checkpoint, seed, furnish).edit(*edits, poses=poses).view, poses)
+        if answers_view_by_view(model := load_checkpoint(checkpoint, model_name)):
+            pairs = PairViews.of(model, source, size)  # type: ignore[arg-type]
+            for edit in edits:
+                pairs = pairs.edited(edit, _seen_along(pairs.scene, direct, edit))
+            return Take(pairs.scene, *direct(pairs.scene), pairs.frame, pairs.view, False)
+        if source.scene:
+            raise InputError(LIFTED_ALREADY)
+        scene = lift_with(source, model).furnished(seed if furnish else None)
+    for edit in edits:
+        scene = scene.edit(edit, poses=_seen_along(scene, direct, edit), size=size)
+    return Take.of(scene, direct, size)
+
+
+def _seen_along(scene: Scene, direct: Director, edit: Edit) -> np.ndarray:
+    """An edit's view is one of the path as it was before that edit: the one the user looked at."""
+    return np.eye(4)[None] if edit.view is None else direct(scene)[0]

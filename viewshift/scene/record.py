@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
+import shapely
 
 from viewshift.core.geometry.mesh import Mesh, upright_pose
-from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, transform
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, pixel_centres, rays, transform
 from viewshift.core.labels.kinds import Support
 from viewshift.core.labels.vocabulary import NAMES
 
@@ -50,16 +51,35 @@ class SceneObject:
     def corners(self) -> np.ndarray:
         return transform(_CORNERS * self.size, self.scene_from_box)
 
-    def moved(self, pivot: np.ndarray, shift: np.ndarray, scale: float = 1) -> "SceneObject":
-        """Scaled about `pivot`, then shifted."""
-        change = np.diag([scale, scale, scale, 1.0])
-        change[:3, 3] = pivot * (1 - scale) + shift
+    @property
+    def bottom(self) -> float:
+        return float(self.centre[2] - self.size[2] / 2)
+
+    @property
+    def top(self) -> float:
+        return float(self.centre[2] + self.size[2] / 2)
+
+    def footprint(self) -> shapely.Polygon:
+        return shapely.Polygon(self.corners()[[0, 4, 6, 2], :2])
+
+    def moved(
+        self,
+        pivot: np.ndarray,
+        shift: np.ndarray,
+        scale: float | np.ndarray = 1,
+        degrees: float = 0,
+    ) -> "SceneObject":
+        """Scaled along its own axes and turned, both about `pivot`, then shifted."""
+        turn, scales = np.radians(self.heading - 90), np.ones(3) * scale
+        change = upright_pose(pivot + shift, turn + np.radians(degrees)) @ np.diag([*scales, 1])
+        change = change @ invert(upright_pose(pivot, turn))
         return replace(
             self,
             centre=transform(self.centre, change),
-            size=self.size * scale,
+            size=self.size * scales,
+            heading=(self.heading + degrees) % 360,
             mesh=self.mesh.moved(change),
-            reach=self.reach * scale,
+            reach=self.reach * scales.min(),
             undo=self.undo @ invert(change),
         )
 
@@ -98,6 +118,19 @@ class Sight:
     @property
     def height(self) -> float:
         return float(invert(self.camera_from_scene)[2, 3])
+
+    def wedge(self) -> shapely.Polygon:
+        """The floor that lies within its field of view, from above."""
+        rim = rays(pixel_centres(2, 2).round(), self.intrinsics).reshape(-1, 3)
+        return shapely.MultiPoint(
+            [[0, 0], *(100 * rim @ self.camera_from_scene[:3, :2])]
+        ).convex_hull
+
+    def place(self, poses: np.ndarray) -> np.ndarray:
+        """Where the camera is after each of these moves."""
+        return transform(
+            np.linalg.inv(poses)[..., :3, 3] * self.unit, invert(self.camera_from_scene)
+        )
 
     def camera(self, pose: Pose) -> Pose:
         """`camera_from_scene` after a move from the source."""

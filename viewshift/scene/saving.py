@@ -13,6 +13,7 @@ from viewshift.core.labels.kinds import Support
 from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.core.settings import Settings, validate
 from viewshift.scene.checks import checked_layout, checked_poses
+from viewshift.scene.gltf import encode_glb, is_our_glb
 from viewshift.scene.record import MAX_ID, RoomKind, SceneObject, Sight, Surface
 from viewshift.scene.scene import Scene
 
@@ -77,8 +78,15 @@ def _described(part: Surface | SceneObject) -> dict[str, Any]:
 
 
 def refuse_other_file(path: Path) -> None:
-    if path.exists() and not holds_arrays(path):
-        raise InputError(f"{path} is in the way, and is not a scene; nothing was written")
+    is_ours, kind = (
+        (is_our_glb, "a GLB of viewshift's") if _is_glb(path) else (holds_arrays, "a scene")
+    )
+    if path.exists() and not is_ours(path):
+        raise InputError(f"{path} is in the way, and is not {kind}; nothing was written")
+
+
+def _is_glb(path: Path) -> bool:
+    return path.suffix.lower() == ".glb"
 
 
 def save_scene(scene: Scene, path: Path) -> None:
@@ -86,7 +94,7 @@ def save_scene(scene: Scene, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".viewshift-unfinished-{path.name}")
     try:
-        unfinished.write_bytes(encode_scene(scene))
+        unfinished.write_bytes(encode_glb(scene) if _is_glb(path) else encode_scene(scene))
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

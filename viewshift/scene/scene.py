@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from viewshift.core.errors import InputError
-from viewshift.core.geometry.pinhole import Intrinsics, Pose
-from viewshift.core.settings import validate
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, field_of_view
 from viewshift.scene.checks import checked_edits, checked_poses, checked_seed
 from viewshift.scene.drawing import Drawer
 from viewshift.scene.edits import Edit
+from viewshift.scene.framing import Frame, Size, framed
 from viewshift.scene.record import MAX_ID, RoomKind, SceneObject, Sight, Surface
 from viewshift.scene.view import View, Views
 
@@ -35,7 +35,7 @@ class Scene:
 
     def __str__(self) -> str:
         invented = sum(one.source == "invented" for one in self.objects)
-        degrees = np.degrees(2 * np.arctan(0.5 / self.intrinsics[0]))
+        degrees = np.degrees(field_of_view(self.intrinsics[0]))
         return (
             f"{self.kind}, {len(self.objects)} objects ({invented} invented), "
             f"seen from {self.camera_height:.2f} m with a field of view of {degrees:.0f}°"
@@ -67,25 +67,33 @@ class Scene:
     def drawer(self) -> Drawer:
         return Drawer(self.sight, self.shell, self.objects)
 
-    def view(self, pose: Pose) -> View:
+    def frame(self, size: Size | None = None) -> Frame:
+        return framed(self.intrinsics, self.sight.ids.shape, size)
+
+    def view(self, pose: Pose, size: Size | None = None) -> View:
         if len(poses := checked_poses(pose)) != 1:
             raise InputError("view takes one pose; views takes a path")
-        return self.drawer.view(poses[0])
+        return self.drawer.view(poses[0], self.frame(size))
 
-    def views(self, poses: ArrayLike) -> Views:
-        """`poses` are as for `viewshift.predict`."""
-        path = checked_poses(poses)
-        return Views.of(map(self.drawer.view, path), path, self.sight.ids.shape, self.intrinsics)
+    def views(self, poses: ArrayLike, size: Size | None = None) -> Views:
+        """`poses` and `size` are as for `viewshift.predict`."""
+        path, frame = checked_poses(poses), self.frame(size)
+        return Views.of((self.drawer.view(pose, frame) for pose in path), path, frame)
 
     def edit(
-        self, *edits: Edit | Sequence[Edit], poses: ArrayLike | None = None, **fields: Any
+        self,
+        *edits: Edit | Sequence[Edit],
+        poses: ArrayLike | None = None,
+        size: Size | None = None,
+        **fields: Any,
     ) -> "Scene":
-        """Takes `Edit`s, or the fields of one. An edit's `view` is a number in `poses`."""
-        from viewshift.scene.editing import edited
+        """Takes `Edit`s, or the fields of one. An edit's `view` is a number in `poses`, and its
+        pixels are those of views of this `size`."""
+        from viewshift.scene.editing.apply import edited
 
         scene, path = self, np.zeros((0, 4, 4)) if poses is None else checked_poses(poses)
-        for edit in (*checked_edits(edits), *([validate(Edit, fields)] if fields else [])):
-            scene = edited(scene, edit, edit.pose_in(path))
+        for edit in (*checked_edits(edits), *([Edit(**fields)] if fields else [])):
+            scene = edited(scene, edit, edit.pose_in(path), None if edit.view is None else size)
         return scene
 
     def furnished(self, seed: int | None) -> "Scene":
@@ -100,12 +108,12 @@ class Scene:
         return replace(bare, objects=(*kept, *invent(bare, seed)), seed=seed)
 
     def save(self, path: str | Path) -> None:
-        """Only a scene is ever overwritten."""
+        """As a scene, or for 3D tools if the name ends in .glb. Only ours are overwritten."""
         from viewshift.scene.saving import save_scene
 
         save_scene(self, Path(path))
 
     def next_id(self) -> int:
-        if (unused := len(self.drawer.classes)) > MAX_ID:
+        if (unused := max(int(self.sight.ids.max()), *(p.id for p in self.parts)) + 1) > MAX_ID:
             raise InputError(f"a scene holds at most {MAX_ID} objects")
         return unused

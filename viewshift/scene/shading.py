@@ -1,27 +1,47 @@
-"""A view's class colours, shaded so that its solids can be seen."""
+"""Light on a scene's solids. A point's colour is the same from every side, so nothing flickers."""
 
+import cv2
 import numpy as np
 
-from viewshift.core.geometry.pinhole import Intrinsics, unproject
+from viewshift.core.errors import InputError
+from viewshift.core.geometry.mesh import Mesh
+from viewshift.core.geometry.pinhole import invert, transform, unproject
 from viewshift.core.labels.vocabulary import IDS, PALETTE
 from viewshift.scene.view import View
 
-LIGHT = np.array([0.35, 0.8, 0.48])
-"""The way that it shines, in the source camera's frame, so a surface keeps its shade."""
-DARKEST = 40
+LIGHT = np.array([0.84, 0.62, 1.0])
+"""On faces across x, y and z. A face's two sides are lit alike, as meshes may run either way."""
+SMALL_FACE = 0.002
+"""In square metres. Smaller faces share their neighbours' light, or they would shimmer."""
+LAMP, LAMP_REACH, UNLIT = np.array([0, -0.3, 0.5]), 1.1, 0.68
+"""In the source camera's frame, and in median depths; and what is left far from it."""
+COLOURS = (0.55 * PALETTE + 0.45 * 190).astype(np.uint8)
+COLOURS[[IDS[name] for name in ("wall", "ceiling", "floor", "sky")]] = [
+    (255, 246, 228),
+    (240, 238, 232),
+    (168, 132, 98),
+    (176, 208, 240),
+]
 
 
-def shaded(view: View, lens: Intrinsics) -> np.ndarray:
+def face_shades(mesh: Mesh) -> np.ndarray:
+    """From 0 to 255."""
+    a, b, c = mesh.vertices[mesh.faces].swapaxes(0, 1)
+    squares = np.cross(b - a, c - a) ** 2 + 1e-24
+    own, areas = squares @ LIGHT / squares.sum(axis=1), np.sqrt(squares.sum(axis=1)) / 2
+    corners, weights = mesh.faces.ravel(), np.minimum(areas, SMALL_FACE).repeat(3)
+    shared = np.bincount(corners, own.repeat(3) * weights)[mesh.faces].sum(axis=1)
+    shared = shared / np.bincount(corners, weights)[mesh.faces].sum(axis=1)
+    share = areas / (areas + SMALL_FACE)
+    return np.rint(255 * (share * own + (1 - share) * shared)).astype(np.int32)
+
+
+def lit(view: View) -> np.ndarray:
     """RGB bytes."""
-    points = unproject(view.depth, lens)
-    normals = np.cross(_downward(points.swapaxes(0, 1)).swapaxes(0, 1), _downward(points))
-    facing = normals @ (view.pose[:3, :3] @ LIGHT) / (np.linalg.norm(normals, axis=2) + 1e-20)
-    light = np.where(view.layout == IDS["sky"], 1, 0.8 + 0.3 * facing)
-    return (np.maximum(PALETTE, DARKEST)[view.layout] * light[..., None]).clip(0, 255).astype("u1")
-
-
-def _downward(points: np.ndarray) -> np.ndarray:
-    """Of the steps to the rows above and below, the smaller: it does not cross an outline."""
-    padded = np.pad(points, [(1, 1), (0, 0), (0, 0)], "reflect", reflect_type="odd")
-    steps = np.diff(padded, axis=0)
-    return np.where(np.abs(steps[:-1, :, 2:]) < np.abs(steps[1:, :, 2:]), steps[:-1], steps[1:])
+    if view.lacks:
+        raise InputError("a lit picture needs views of a scene")
+    points = transform(unproject(view.depth, view.intrinsics), invert(view.pose))
+    gaps = (points - LAMP) / LAMP_REACH
+    lamp = UNLIT + (1.12 - UNLIT) / (1 + np.einsum("hwc,hwc->hw", gaps, gaps))
+    light = np.where(view.layout == IDS["sky"], 1, lamp * view.shade / 255).astype(np.float32)
+    return cv2.multiply(COLOURS[view.layout], cv2.merge([light] * 3), dtype=cv2.CV_8U)

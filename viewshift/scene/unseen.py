@@ -70,10 +70,6 @@ def _shows(mesh: Mesh, sight: Sight) -> bool:
     return bool((uvz[:, 2] < pinhole.sample_nearest(sight.depth, uvz)).any())
 
 
-def _footprint(one: SceneObject) -> Polygon:
-    return shapely.MultiPoint(one.corners()[:, :2]).convex_hull
-
-
 def _furniture(scene: Scene, rng: np.random.Generator) -> Iterator[SceneObject]:
     b, room = Builder(rng, read_shapes()), _room(scene)
     there = {one.name for one in scene.objects if one.size.max() > 0.3}
@@ -98,21 +94,18 @@ def _furniture(scene: Scene, rng: np.random.Generator) -> Iterator[SceneObject]:
         heading = heading_of(np.arctan2(pose[1, 0], pose[0, 0]))
         solid = (pose[:3, 3], size, heading, made.mesh().moved(made.world_from_object))
         one = SceneObject(first + index, made.class_id, *solid, made.support, carrier, "invented")
-        if inside.contains(_footprint(one)) and pose[2, 3] + size[2] / 2 < room.height + 0.01:
+        if inside.contains(one.footprint()) and pose[2, 3] + size[2] / 2 < room.height + 0.01:
             yield one
 
 
 def _room(scene: Scene) -> Room:
     """With all that the source shows taken, and space to stand around its camera."""
-    sight, room = scene.sight, Room(Polygon(scene.outline), scene.ceiling or 0)
-    rim = pinhole.rays(pinhole.pixel_centres(2, 2).round(), sight.intrinsics).reshape(-1, 3)
-    far = 100 * rim @ sight.camera_from_scene[:3, :2]
-    taken = [shapely.MultiPoint([[0, 0], *far]).convex_hull]
+    room, taken = Room(Polygon(scene.outline), scene.ceiling or 0), [scene.sight.wedge()]
     boxes = [one for one in scene.objects if one.size.max() > 0.15 and one.support != "ceiling"]
-    taken += [_footprint(one).buffer(0.1, quad_segs=1) for one in boxes]
+    taken += [one.footprint().buffer(0.1, quad_segs=1) for one in boxes]
     room.footprints += [*taken, shapely.Point(0, 0).buffer(STANDING_ROOM)]
     doors = [one for one in boxes if one.name == "door"]
-    room.footprints += [_footprint(one).buffer(0.6, quad_segs=1) for one in doors]
+    room.footprints += [one.footprint().buffer(0.6, quad_segs=1) for one in doors]
     for side in room.sides:
         line = shapely.LineString([side.point(0, 0.02), side.point(side.length, 0.02)])
         for part in shapely.intersection(line, taken):
@@ -125,7 +118,7 @@ def _scenery(scene: Scene, rng: np.random.Generator) -> Iterator[SceneObject]:
     """More of what the source shows, about as far away, all around the camera."""
     models = [one for one in scene.objects if _SCENERY[LIKE[one.class_id]] and one.size.max() > 1]
     models = sorted(models, key=lambda one: -one.size.max() / np.linalg.norm(one.centre))[:30]
-    view = 2 * np.arctan(0.5 / scene.intrinsics[0])
+    view = pinhole.field_of_view(scene.intrinsics[0])
     number, ground = scene.next_id(), [one for one in scene.shell if one.role == "face"]
     for turn in np.linspace(0, 2 * np.pi, round(2 * np.pi / view) + 1)[1:-1]:
         for model in models:
@@ -140,7 +133,7 @@ def _scenery(scene: Scene, rng: np.random.Generator) -> Iterator[SceneObject]:
             solid = (centre, size, heading_of(facing), mesh.moved(upright_pose(centre, facing)))
             one = SceneObject(number, model.class_id, *solid, "floor", source="invented")
             under = [s.class_id for s in ground[1:] if len(s.mesh.heights_at(*centre[:2]))][-1:]
-            gap = _footprint(one).distance(shapely.Point(0, 0))
+            gap = one.footprint().distance(shapely.Point(0, 0))
             if gap > max(
                 0.3 * np.hypot(*centre[:2]), CLEAR_METRES * _KEPT_CLEAR[LIKE[under]].any()
             ):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from viewshift.core.geometry.pinhole import Intrinsics, Pose
+from viewshift.scene.framing import Frame
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,10 @@ class View:
     """In units of the source's median depth."""
     invented: np.ndarray
     """True where the source does not show what is drawn."""
+    shade: np.ndarray
+    """How much light each pixel's face catches, from 0 to 255."""
     pose: Pose
+    intrinsics: Intrinsics
     origin: Origin | None = None
     lacks: tuple[str, ...] = ()
     """The maps that the model cannot give. They hold zeros, and are not written."""
@@ -44,27 +48,26 @@ class Views:
     instances: np.ndarray
     depth: np.ndarray
     invented: np.ndarray
+    shade: np.ndarray = field(repr=False)
     poses: np.ndarray
     intrinsics: Intrinsics
     origin: Origin | None = field(default=None, repr=False)
     lacks: tuple[str, ...] = ()
 
     @classmethod
-    def of(
-        cls, views: Iterable[View], poses: np.ndarray, size: tuple[int, ...], lens: Intrinsics
-    ) -> "Views":
-        kinds = (np.uint8, np.uint16, np.float32, bool)
-        maps = [np.empty((len(poses), *size), kind) for kind in kinds]
-        stacked = cls(maps[0], maps[1], maps[2], maps[3], poses, lens)
+    def of(cls, views: Iterable[View], poses: np.ndarray, frame: Frame) -> "Views":
+        kinds = (np.uint8, np.uint16, np.float32, bool, np.uint8)
+        maps = [np.empty((len(poses), *frame.shape), kind) for kind in kinds]
+        stacked = cls(maps[0], maps[1], maps[2], maps[3], maps[4], poses, frame.intrinsics)
         for index, view in enumerate(views):
-            own = (view.layout, view.instances, view.depth, view.invented)
+            own = (view.layout, view.instances, view.depth, view.invented, view.shade)
             for stack, one in zip(maps, own, strict=True):
                 stack[index] = one
             stacked = replace(stacked, origin=view.origin, lacks=view.lacks)
         return stacked
 
     def __iter__(self) -> Iterator[View]:
-        for maps in zip(
-            self.layouts, self.instances, self.depth, self.invented, self.poses, strict=True
-        ):
-            yield View(*maps, self.origin, self.lacks)
+        stacks = (self.layouts, self.instances, self.depth, self.invented, self.shade, self.poses)
+        for layout, instances, depth, invented, shade, pose in zip(*stacks, strict=True):
+            shared = (self.intrinsics, self.origin, self.lacks)
+            yield View(layout, instances, depth, invented, shade, pose, *shared)

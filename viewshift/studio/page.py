@@ -16,9 +16,9 @@ from viewshift.inputs.colour_maps import ADE_COLOURS, hex_colour, read_colours
 from viewshift.inputs.examples import EXAMPLE_WORLDS, example
 from viewshift.inputs.label_maps import Reading
 from viewshift.inputs.legend import Legend, read_legend
-from viewshift.inputs.paths import PRESETS, camera_path, move
+from viewshift.inputs.paths import PRESETS, read_path
 from viewshift.inputs.source import read_photo, read_source
-from viewshift.scene.checkpoints import require_scene_checkpoint
+from viewshift.scene.checkpoints import load_checkpoint, require_scene_model
 from viewshift.scene.following import estimate_lens
 from viewshift.scene.source import Source
 from viewshift.studio.session import Session
@@ -110,9 +110,7 @@ class Page:
         self.status = gr.Markdown(elem_id="status")
 
         def look(session: Session, *values: float | None) -> None:
-            session.look(
-                move(**{name: value or 0 for name, value in zip(SLIDERS, values, strict=True)})
-            )
+            session.look(read_path(_as_move(values))(session.scene)[0][0])
 
         self._on(partial(gr.on, [slider.change for slider in self.sliders]), look, *self.sliders)
 
@@ -244,13 +242,9 @@ class Page:
 
     def _download_panel(self) -> None:
         def export(session: Session, path: str, frames: float, *values: float | None) -> gr.File:
-            here = " ".join(
-                f"{name}={value or 0}" for name, value in zip(SLIDERS, values, strict=True)
-            )
-            poses = _politely(
-                camera_path, here if path == TO_THIS_VIEW else path, None, int(frames)
-            )
-            return gr.File(str(session.export(poses)), visible=True)
+            text = _as_move(values) if path == TO_THIS_VIEW else path
+            direct = _politely(read_path, text, None, int(frames))
+            return gr.File(str(session.export(direct)), visible=True)
 
         with gr.Row():
             path = gr.Dropdown([TO_THIS_VIEW, *PRESETS], label="Path")
@@ -270,6 +264,10 @@ _ONE_AT_A_TIME = {
 }
 
 
+def _as_move(values: tuple[float | None, ...]) -> str:
+    return " ".join(f"{name}={value or 0}" for name, value in zip(SLIDERS, values, strict=True))
+
+
 def _politely(act: Callable[..., Any], *values: Any) -> Any:
     try:
         return act(*values)
@@ -287,7 +285,7 @@ def _painted(canvas: dict[str, np.ndarray]) -> Source:
 
 def serve(port: int, checkpoint: Path | None, segmenter: str, depth_net: str | None) -> None:
     if checkpoint:
-        require_scene_checkpoint(checkpoint)
+        require_scene_model(load_checkpoint(checkpoint))
     page = Page(checkpoint, partial(read_source, segmenter=segmenter, depth_net=depth_net))
     # System fonts, so that the page fetches nothing from elsewhere.
     theme = gr.themes.Default(

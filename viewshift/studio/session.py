@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,11 +14,11 @@ from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Pose, sample_nearest
 from viewshift.core.labels.colours import colour_depth, colour_instances
 from viewshift.core.labels.vocabulary import NAMES, PALETTE
-from viewshift.outputs.folder import RECORD, OutputFolder
-from viewshift.outputs.views import path_files, write_views
-from viewshift.scene.editing import edited
+from viewshift.outputs.folder import RECORD
+from viewshift.outputs.views import write_take
+from viewshift.scene.editing.apply import edited
 from viewshift.scene.edits import Edit
-from viewshift.scene.following import scene_of
+from viewshift.scene.following import Director, Take, scene_of
 from viewshift.scene.scene import Scene
 from viewshift.scene.source import Source
 from viewshift.scene.view import View
@@ -48,11 +49,11 @@ class Session:
     def selected_name(self) -> str | None:
         return None if self.selected is None else NAMES[self.scene.drawer.classes[self.selected]]
 
-    def edit(self, **fields: object) -> None:
+    def edit(self, **fields: Any) -> None:
         """Edit the selected object."""
         if self.selected is None:
             raise InputError("click an object in the view first")
-        self._apply(Edit.model_validate({"id": self.selected, **fields}))
+        self._apply(Edit(id=self.selected, **fields))
         if fields["action"] == "delete":
             self.selected = None
 
@@ -104,12 +105,10 @@ class Session:
                 cv2.drawContours(image, outlines, -1, colour, width * max(mask.shape[1] // 350, 1))
         return image
 
-    def export(self, poses: np.ndarray) -> Path:
+    def export(self, direct: Director) -> Path:
         """The same files as `viewshift predict` writes, zipped."""
         with tempfile.TemporaryDirectory() as folder:
-            views = map(self.scene.view, poses)
-            output = OutputFolder(Path(folder), path_files(len(poses)))
-            write_views(output, views, poses, self.scene.intrinsics, self.paint)
+            write_take(Path(folder), Take.of(self.scene, direct), self.paint)
             Path(folder, RECORD).unlink()
             return Path(shutil.make_archive(f"{self.folder.name}/path", "zip", folder))
 

@@ -6,8 +6,9 @@ from pydantic import Field
 
 from viewshift.core.training.schedule import Schedule
 
-Method = Literal["spade", "exemplar", "controlnet"]
+Method = Literal["lit", "spade", "exemplar", "controlnet"]
 CONTROLNET = "lllyasviel/control_v11p_sd15_seg"
+DEPTH_CONTROLNET = "lllyasviel/control_v11f1p_sd15_depth"
 DIFFUSION_MODEL = "stable-diffusion-v1-5/stable-diffusion-v1-5"
 
 

@@ -12,6 +12,7 @@ from viewshift.core.geometry import pinhole
 from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.io.images import require_same_aspect, stretch_smooth
 from viewshift.core.labels.vocabulary import IS_STUFF, UNKNOWN
+from viewshift.scene.checks import MAX_SIDE
 from viewshift.scene.view import Origin, View
 
 
@@ -27,16 +28,17 @@ class ExemplarPainter:
 
     def __init__(self, photo: np.ndarray, generate: Callable[[np.ndarray], np.ndarray]) -> None:
         self.photo, self.generate = photo, generate
+        self.sharp = photo[:0]
         self.swatches: dict[tuple[int, int], Swatch] = {}
 
     def __call__(self, view: View) -> np.ndarray:
         if (origin := view.origin) is None:
             raise InputError("carrying a photo's pixels needs views of a scene")
-        self._fit_photo(view.layout.shape)
+        self._fit_photo(view, origin)
         image, carried = self._carry(view, origin)
         rows, columns = np.nonzero(~carried)
         uv = (np.column_stack([columns, rows]) + 0.5) / view.layout.shape[::-1]
-        points = pinhole.rays(uv, origin.intrinsics) * view.depth[rows, columns, None]
+        points = pinhole.rays(uv, view.intrinsics) * view.depth[rows, columns, None]
         points, ids = (
             pinhole.transform(points, pinhole.invert(view.pose)),
             view.instances[~carried],
@@ -50,16 +52,21 @@ class ExemplarPainter:
             image[rows[own], columns[own]] = self.swatches[key].at(points[own])
         return image
 
-    def _fit_photo(self, shape: tuple[int, ...]) -> None:
+    def _fit_photo(self, view: View, origin: Origin) -> None:
+        """Fills are cut at the layout's size, and pixels are carried at the views' own scale."""
+        if self.sharp.size:
+            return
+        shape = origin.layout.shape
         require_same_aspect(
             self.photo.shape, shape, ". To take only its style, use the method spade"
         )
-        if self.photo.shape[:2] != shape:
-            self.photo = stretch_smooth(self.photo, *shape)
+        sides = view.intrinsics[1::-1] / origin.intrinsics[1::-1] * view.layout.shape
+        self.sharp = stretch_smooth(self.photo, *np.rint(sides).clip(1, 2 * MAX_SIDE).astype(int))
+        self.photo = stretch_smooth(self.photo, *shape)
 
     def _carry(self, view: View, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
         """The photo drawn on the source's surfaces, moved ones included, and where that holds."""
-        points = pinhole.unproject(view.depth, origin.intrinsics)
+        points = pinhole.unproject(view.depth, view.intrinsics)
         points = pinhole.transform(points, pinhole.invert(view.pose))
         for moved in np.flatnonzero(~origin.in_place[1:]) + 1:
             own = view.instances == moved
@@ -71,7 +78,7 @@ class ExemplarPainter:
         if not np.allclose(view.pose, np.eye(4), atol=1e-5):
             same &= ~pinhole.sample_nearest(_vacated_rims(origin), uv)
         unlabelled = pinhole.sample_nearest(origin.layout, uv) == UNKNOWN
-        return sample_smooth(self.photo, uv), ~view.invented & (same | unlabelled)
+        return sample_smooth(self.sharp, uv), ~view.invented & (same | unlabelled)
 
     def _swatch(
         self,
@@ -88,12 +95,12 @@ class ExemplarPainter:
             return Swatch.cut(self.photo, own, origin.intrinsics, np.eye(4))
         mask = view.instances == object_id
         if not kin.any():
-            return Swatch.cut(generated(), mask, origin.intrinsics, view.pose)
+            return Swatch.cut(generated(), mask, view.intrinsics, view.pose)
         largest = origin.instances == np.bincount(origin.instances[kin]).argmax()
         (x, y, w, h), (left, top, width, height) = (
             cv2.boundingRect(one.view(np.uint8)) for one in (largest, mask)
         )
         model = fill_nearest(self.photo[y : y + h, x : x + w], largest[y : y + h, x : x + w])
-        image = np.zeros_like(self.photo)
+        image = np.zeros((*mask.shape, 3), np.uint8)
         image[top : top + height, left : left + width] = stretch_smooth(model, height, width)
-        return Swatch.cut(image, mask, origin.intrinsics, view.pose)
+        return Swatch.cut(image, mask, view.intrinsics, view.pose)

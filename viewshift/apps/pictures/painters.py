@@ -6,11 +6,9 @@ from typing import get_args
 
 import numpy as np
 
-from viewshift.apps.pictures import controlnet
-from viewshift.apps.pictures.config import CONTROLNET, DIFFUSION_MODEL, Method
-from viewshift.apps.pictures.exemplar import ExemplarPainter
-from viewshift.apps.pictures.spade import Spade
+from viewshift.apps.pictures.config import CONTROLNET, DEPTH_CONTROLNET, DIFFUSION_MODEL, Method
 from viewshift.core.errors import InputError
+from viewshift.scene.shading import lit
 from viewshift.scene.view import View
 
 Painter = Callable[[View], np.ndarray]
@@ -24,19 +22,29 @@ def make_painter(
     seed: int = 0,
     checkpoint: str | Path | None = None,
     base_model: str | Path | None = None,
+    depth_checkpoint: str | Path | None = None,
 ) -> Painter:
-    """`checkpoint` is SPADE's weights, or the ControlNet."""
+    """`checkpoint` is SPADE's weights, or the ControlNet. Only `lit` needs no torch."""
     method = method or ("controlnet" if prompt else "spade" if photo is None else "exemplar")
     if method not in get_args(Method) or seed < 0:
         raise InputError(f"the method is one of {', '.join(get_args(Method))}, with a seed from 0")
     if (method == "controlnet") != bool(prompt):
         raise InputError("controlnet needs a prompt, and no other method takes one")
+    if method == "lit":
+        return lit
     if prompt:
+        from viewshift.apps.pictures.controlnet import make_diffuser
+
         if photo is not None:
             raise InputError("controlnet takes a prompt, not an exemplar")
-        names = (str(checkpoint or CONTROLNET), str(base_model or DIFFUSION_MODEL))
-        pipeline = controlnet.load_pipeline(*names)
-        return lambda view: controlnet.diffuse(pipeline, view.layout, prompt, seed)
+        # The default for depth fits the default base alone.
+        base = str(base_model or DIFFUSION_MODEL)
+        depth = depth_checkpoint or (DEPTH_CONTROLNET if base == DIFFUSION_MODEL else "none")
+        names = (str(checkpoint or CONTROLNET), *[str(depth)] * (depth != "none"))
+        return make_diffuser(names, base, prompt, seed)
+    from viewshift.apps.pictures.exemplar import ExemplarPainter
+    from viewshift.apps.pictures.spade import Spade
+
     spade = Spade.load(checkpoint)
     style = spade.style_of(photo, seed)
     if method == "spade":

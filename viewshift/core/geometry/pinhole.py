@@ -11,6 +11,7 @@ from jaxtyping import Float
 Intrinsics = Float[np.ndarray, "4"]
 Pose = Float[np.ndarray, "4 4"]
 Points = Float[np.ndarray, "*points 3"]
+OPENGL_FROM_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
 
 
 def pixel_centres(height: int, width: int) -> Float[np.ndarray, "h w 2"]:
@@ -88,6 +89,11 @@ def sample_nearest(image: np.ndarray, uv: np.ndarray) -> np.ndarray:
     rows = (uv[..., 1] * height).clip(0, height - 1).astype(np.intp)
     columns = (uv[..., 0] * width).clip(0, width - 1).astype(np.intp)
     return image[rows, columns]
+
+
+def field_of_view(focal: float | np.ndarray) -> np.ndarray:
+    """In radians, across the side that the focal length is measured in."""
+    return 2 * np.arctan(0.5 / focal)
 
 
 def mirrored_lens(intrinsics: Intrinsics) -> Intrinsics:

@@ -14,6 +14,8 @@ EDGE_SLACK = 1e-7
 NARROW = 6
 """In a face with fewer columns, testing every pixel is quicker than finding each row's ends."""
 CUT_STEPS = 4
+ID_BITS = 16
+"""With a stencil, only so many bits of a face's id name its object. The rest are carried along."""
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ def fill_triangles(
             continue
         bx, by, b1 = yc * za - zc * ya, zc * xa - xc * za, xc * ya - yc * xa
         cx, cy, c1 = ya * zb - za * yb, za * xb - xa * zb, xa * yb - ya * xb
-        scale, own = 1 / determinant, face_ids[f]
+        scale, own = 1 / determinant, face_ids[f] % (1 << ID_BITS)
         ax, bx, cx = ax * scale, bx * scale, cx * scale
         for row in range(top, bottom):
             y, first, last = row + 0.5, float(left), float(right)
@@ -170,4 +172,4 @@ def fill_triangles(
                     else:
                         continue
                 if NEAR <= z < depth[row, column]:
-                    ids[row, column], depth[row, column] = own, z
+                    ids[row, column], depth[row, column] = face_ids[f], z

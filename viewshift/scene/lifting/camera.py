@@ -14,6 +14,7 @@ from viewshift.model.room.examples import usual_lens, within_right_angle
 from viewshift.model.room.network import RoomNet
 from viewshift.pipeline.scenes.room_views import SIDE
 from viewshift.scene.lifting.evidence import CameraGuess, guess_camera
+from viewshift.scene.outlines import without_outlines
 
 EDGE_SIDE, MIN_EDGE, MAX_EDGES = 320, 9, 250
 BLURS = (2.0, 1.2, 0.7, 0.4, 0.25)
@@ -24,6 +25,10 @@ SHELL_ODDS, THING_ODDS = 1.0, 0.25
 EDGE_WEIGHT, GUESS_SLACK = 0.5, 1.6
 GROUND_DIP, MAX_TILT = 0.015, 0.15
 MIN_FOCAL, MAX_FOCAL = 0.3, 2.5
+
+
+def estimated_lens(network: RoomNet, layout: np.ndarray) -> Intrinsics:
+    return fit_camera(network, without_outlines(layout), None).lens
 
 
 def fit_camera(network: RoomNet, layout: np.ndarray, lens: Intrinsics | None) -> Stance:

@@ -49,6 +49,11 @@ def _unexplained(
     expected = samples.near(places, cells.ids, 3)[0]
     # A speck has no depth of its own, and sticks to what is around it.
     behind = sample_nearest(np.where(bulging, coarse, _as_drawn(maps, depth)), places)
+    if not evidence.measured:
+        # It is at one depth, or a speck on an outline would be a spike from near to far.
+        behind = np.exp(np.bincount(cells.ids, np.log(behind)) / np.bincount(cells.ids).clip(1))[
+            cells.ids
+        ]
     known = np.isin(cells.ids, [one.id for one in fitted]) | (cells.ids < maps.first_object)
     expected = np.where(known & np.isfinite(expected), expected, 0.99 * behind)
     doubt = sample_nearest(evidence.doubt, places).clip(0.015 if evidence.measured else 0.07)

@@ -52,7 +52,7 @@ def forms_of(class_id: int) -> tuple[list[Shape], list[Shape]]:
     if IS_ROUNDED[like]:
         plains = _ROUNDED.get(NAMES[like], ["ball"]).copy()
     kin = next((np.flatnonzero(family) for family in _FAMILIES if family[like]), [like])
-    shapes = [] if _ONLY_PLAIN[like] else [s for c in kin for s in _own_shapes(int(c))]
+    shapes = [] if _ONLY_PLAIN[like] else [s for c in kin for s in own_shapes(int(c))]
     if not shapes and not plains:
         plains = ["box"]
     if class_id == IDS["unknown"] or like == IDS["streetlight"]:
@@ -61,7 +61,7 @@ def forms_of(class_id: int) -> tuple[list[Shape], list[Shape]]:
 
 
 @cache
-def _own_shapes(class_id: int) -> list[Shape]:
+def own_shapes(class_id: int) -> list[Shape]:
     shapes = [*read_shapes().get(class_id, [])]
     for seed in range(3 * (NAMES[class_id] in _MAKERS)):
         _MAKERS[NAMES[class_id]](b := Builder(np.random.default_rng(seed)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, IS_MASS, SUPPORTS, Support
+from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, IS_MASS, SUPPORTS, Support, among
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.scene.lifting.fitting import Guess
 from viewshift.scene.lifting.maps import Maps
@@ -16,7 +16,8 @@ MOST_UNSEEN = 3.0
 """An object is at most so many times as large as what shows of it: a sliver may be a mislabel."""
 RUG_HEIGHT = 0.012
 _LAYERS = {IDS["blind"]: 0.05, IDS["curtain"]: 0.11}
-FLAT_DEPTH = 0.025
+FLAT_DEPTH, STEM = 0.025, 5
+_POTTED, _POTS = among("plant, flower"), among("pot, vase")
 
 
 def first_guess(maps: Maps, piece: int) -> Guess:
@@ -25,6 +26,8 @@ def first_guess(maps: Maps, piece: int) -> Guess:
     odds = evidence.turn[own].mean(axis=0)
     turns = [(2 * np.pi * i / len(odds), odds[i]) for i in np.argsort(-odds) if odds[i] > 0.04]
     support: Support = SUPPORTS[int(evidence.support[own].mean(axis=0).argmax())]
+    if _POTTED[class_id] and _POTS[maps.classes[maps.coarse[just_under(maps, piece)]]].any():
+        support = "object"
     doubt = evidence.size_doubt[own].mean(axis=0)
     guess = Guess(class_id, support, centre, size, doubt, turns)
     if IS_GROUND[class_id]:
@@ -125,9 +128,10 @@ def _hung(maps: Maps, own: np.ndarray, guess: Guess) -> Guess | None:
 
 
 def just_under(maps: Maps, piece: int) -> np.ndarray:
-    """The pixels of other objects just below it."""
-    own = maps.coarse == piece
-    return np.pad(own[:-1], [(1, 0), (0, 0)]) & ~own & ~maps.is_shell
+    """The pixels of other objects just below it. A plant's stem may be too thin to show."""
+    own, gap = maps.coarse == piece, STEM if _POTTED[maps.classes[piece]] else 1
+    below = [np.pad(own[:-rows], [(rows, 0), (0, 0)]) for rows in range(1, gap + 1)]
+    return np.any(below, axis=0) & ~own & ~maps.is_shell
 
 
 def carried_along(maps: Maps, piece: int, guess: Guess) -> Guess:

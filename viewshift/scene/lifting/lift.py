@@ -44,7 +44,7 @@ def lift_source(source: Source, network: RoomNet) -> Scene:
         )
     else:
         outline, ceiling = fit_walls(layout, evidence)
-        if ceiling < LOWEST_CEILING:
+        if ceiling < LOWEST_CEILING and not source.in_metres:
             # Nobody builds so low, so everything is larger than it seemed.
             scale, ceiling = LOWEST_CEILING / ceiling, LOWEST_CEILING
             outline, evidence = (
@@ -79,7 +79,7 @@ def _evidence(source: Source, layout: np.ndarray, network: RoomNet) -> Evidence:
     if source.depth is not None:
         depth = stretch_nearest(source.depth, SIDE, SIDE)
         evidence = gather(network, coarse, measuring.levelled(stance, coarse, depth))
-        return measuring.with_depth(evidence, coarse, depth, measuring.EXACT)
+        return measuring.with_depth(evidence, coarse, depth, measuring.EXACT, source.in_metres)
     evidence = gather(network, coarse, stance)
     if source.disparity is None:
         return evidence

@@ -34,3 +34,11 @@ class Maps:
         self.depth = np.where(self.is_shell, self.shell_depth, nearest)
         self.merged: set[int] = set()
         self.votes = np.bincount(self.coarse.ravel(), minlength=len(self.classes))
+
+    def merge(self, pieces: np.ndarray, wholes: np.ndarray) -> None:
+        """Each piece becomes a part of the whole beside it."""
+        table = np.arange(len(self.classes), dtype=self.ids.dtype)
+        table[pieces] = wholes
+        for ids in (self.ids, self.fine, self.coarse):
+            ids[:] = table.take(ids)
+        self.merged |= {*np.unique(pieces).tolist()}

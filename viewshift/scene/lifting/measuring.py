@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import unproject
 from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.labels.kinds import IS_GROUND
@@ -12,6 +13,7 @@ from viewshift.model.room.cues import Stance
 from viewshift.scene.lifting.evidence import Evidence
 
 MIN_FLOOR_POINTS, MAX_TILT, MAX_BEND = 150, 0.25, 0.04
+MAX_MISJUDGED = 8.0
 EXACT, ESTIMATED = 0.015, 0.06
 """The doubt in a sensor's depth, and in a network's."""
 
@@ -32,8 +34,10 @@ def levelled(stance: Stance, layout: np.ndarray, depth: np.ndarray) -> Stance:
     return replace(stance, pitch=-np.arcsin(up[2]), roll=np.arctan2(-up[0], -up[1]))
 
 
-def with_depth(evidence: Evidence, layout: np.ndarray, depth: np.ndarray, doubt: float) -> Evidence:
-    """`depth` is in any unit, with 0 where it is missing."""
+def with_depth(
+    evidence: Evidence, layout: np.ndarray, depth: np.ndarray, doubt: float, in_metres: bool = False
+) -> Evidence:
+    """`depth` has 0 where it is missing. Unless it is `in_metres`, its unit says nothing."""
     if not (known := (depth > 0) & (layout != IDS["sky"])).any():
         return evidence
     rays = evidence.stance.directions()
@@ -42,6 +46,13 @@ def with_depth(evidence: Evidence, layout: np.ndarray, depth: np.ndarray, doubt:
         scale = evidence.height / np.median(-rays[..., 2][floor] * depth[floor])
     else:
         scale = np.median(evidence.depth[known] / depth[known])
+    if in_metres:
+        if not 1 / MAX_MISJUDGED < scale < MAX_MISJUDGED:
+            raise InputError(
+                f"by that depth the camera is {evidence.height / scale:.2g} m above the floor; "
+                "depth must be millimetres in a PNG, or metres in an array"
+            )
+        evidence, scale = evidence.scaled(1 / scale), 1
     ratio = fill_nearest((scale * depth / evidence.depth).clip(0.05, 20), known)
     depth, walls = evidence.depth * ratio, known & (layout == IDS["wall"])
     # The walls that the network expects were as far out as the depth that it expected.

@@ -4,7 +4,10 @@ import cv2
 import numpy as np
 
 from viewshift.core.geometry.pinhole import lens_matrix
+from viewshift.core.geometry.raster import Canvas
+from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels.kinds import IS_FLAT
+from viewshift.scene.drawing import Triangles
 from viewshift.scene.lifting.fitting import Guess, fit_shape, placed, window
 from viewshift.scene.lifting.guessing import carried_along, first_guess, just_under
 from viewshift.scene.lifting.maps import Maps
@@ -19,6 +22,9 @@ REACH, LEAST_REACH = 0.1, 0.015
 """As shares of an object's thickness, and of its distance."""
 EXPLAINED = 0.7
 """A piece is more of an earlier object, if that covers this share of it at its depth."""
+
+SCRAP, BEYOND_ITS_SHAPE = 12, 5
+"""With fewer votes, a piece's own depth says nothing. And a reach in pixels of the fine map."""
 
 
 def place_all(maps: Maps) -> list[SceneObject]:
@@ -35,17 +41,32 @@ def place_all(maps: Maps) -> list[SceneObject]:
     for i in [*(i for i in guesses if i not in carried), *carried]:
         guess = carried_along(maps, i, guesses[i]) if i in carried else guesses[i]
         target = _target(maps, i, guess)
-        if whole := _explained_by(objects, guess.class_id, target):
-            for ids in (maps.ids, maps.fine, maps.coarse):
-                ids[ids == i] = whole
-            maps.merged.add(i)
+        if whole := _explained_by(objects, guess.class_id, target, maps.votes[i] < SCRAP):
+            maps.merge(np.array([i]), np.array([whole]))
             continue
         objects.append(_fit(maps, i, guess, target, float(np.clip(shares[i], 80, MOST_DRAWINGS))))
         if i in carried:
             shown_on = int(np.bincount(maps.coarse[just_under(maps, i)], minlength=1).argmax())
             around = (objects[:-1], maps.enclosure, maps.evidence.camera, shown_on)
             objects[-1] = settled(objects[-1], *around)
+    _gather_scraps(maps, objects)
     return objects
+
+
+def _gather_scraps(maps: Maps, objects: list[SceneObject]) -> None:
+    """A glimpse through a gap belongs to the object of its class that lies behind the gap."""
+    left = np.bincount(maps.ids.ravel(), minlength=len(maps.classes)) > 0
+    left[[*range(maps.first_object), *(one.id for one in objects)]] = False
+    for class_id in {*maps.classes[left].tolist()} & {one.class_id for one in objects}:
+        canvas, evidence = Canvas.empty(*maps.fine.shape), maps.evidence
+        kin = Triangles([one for one in objects if one.class_id == class_id])
+        kin.draw(canvas, evidence.stance.lens, evidence.pose)
+        near = cv2.dilate(
+            canvas.ids.clip(0).astype(np.uint16), np.ones([BEYOND_ITS_SHAPE] * 2, "u1")
+        )
+        behind = stretch_nearest(np.where(canvas.ids > 0, canvas.ids, near), *maps.ids.shape)
+        glimpses = (left & (maps.classes == class_id))[maps.ids] & (behind > 0)
+        maps.merge(maps.ids[glimpses], behind[glimpses])
 
 
 def _fit(maps: Maps, piece: int, guess: Guess, target: Target, drawings: float) -> SceneObject:
@@ -86,10 +107,15 @@ def _target(maps: Maps, piece: int, guess: Guess) -> Target:
     )
 
 
-def _explained_by(objects: list[SceneObject], class_id: int, target: Target) -> int | None:
+def _explained_by(
+    objects: list[SceneObject], class_id: int, target: Target, is_scrap: bool
+) -> int | None:
     """The two ends of a sofa may vote apart, and still be one sofa once the first is fitted."""
     for one in (one for one in objects if one.class_id == class_id):
         error = np.log(depth_in(target, one.mesh) / target.depth)
-        if target.own[np.abs(error) < 0.1 + target.doubt].sum() > EXPLAINED * target.own.sum():
+        if (
+            target.own[np.abs(error) < (np.inf if is_scrap else 0.1 + target.doubt)].sum()
+            > EXPLAINED * target.own.sum()
+        ):
             return one.id
     return None

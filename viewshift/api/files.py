@@ -1,0 +1,95 @@
+"""The files of `viewshift predict` and `viewshift topview`, from Python."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from viewshift.api.arguments import as_director, as_photo, as_source
+from viewshift.apps.pictures.config import Method
+from viewshift.apps.pictures.painters import make_painter
+from viewshift.core.errors import InputError
+from viewshift.outputs.controls import Controls
+from viewshift.outputs.floor_plan import FloorPlan
+from viewshift.outputs.generators import GeneratorName, generator_named
+from viewshift.outputs.sketch import Sketch
+from viewshift.outputs.views import USUAL_RATE, write_take
+from viewshift.scene import checks
+from viewshift.scene.edits import Edit
+from viewshift.scene.following import Take, follow
+from viewshift.scene.framing import Size
+from viewshift.scene.scene import Scene
+from viewshift.scene.source import Source
+
+MAX_RATE = 240
+
+
+def save_shot(
+    source: Source | Scene | ArrayLike,
+    path: str | Path | ArrayLike,
+    out: str | Path,
+    *,
+    generator: GeneratorName | None = None,
+    amount: float | str | None = None,
+    frames: int | None = None,
+    scene_depth: float | None = None,
+    size: Size | None = None,
+    fps: float | None = None,
+    edits: Sequence[Edit] = (),
+    seed: int = 0,
+    furnish: bool = True,
+    images: Method | None = None,
+    exemplar: ArrayLike | None = None,
+    prompt: str | None = None,
+    image_checkpoint: str | Path | None = None,
+    depth_checkpoint: str | Path | None = None,
+    base_model: str | Path | None = None,
+    checkpoint: str | Path | None = None,
+    model: str | None = None,
+    inputs: Sequence[Path] = (),
+) -> Take:
+    """`viewshift predict`, whose `--for` is `generator` here. `path` may also be poses.
+
+    The result has the edited `scene`, the `poses`, and `notes` on the path. `inputs` are files
+    that must not be replaced.
+    """
+    if not (fps is None or 1 <= fps <= MAX_RATE):
+        raise InputError(f"--fps must be from 1 to {MAX_RATE}")
+    source = source if isinstance(source, Source) else as_source(source)
+    target = None if generator is None else generator_named(generator)
+    if target:
+        size = target.size_for(size, source.layout.shape)
+        frames = target.frames_for(
+            frames if isinstance(path, str | Path) else len(checks.checked_poses(path))
+        )
+    direct = as_director(path, amount, frames, scene_depth)
+    photo = source.photo if exemplar is None else as_photo(exemplar)
+    # With a generator, a prompt and a photo are meant for it, and ask for no pictures of ours.
+    paint = None
+    if images or (not target and (prompt or exemplar is not None)):
+        text = prompt if images == "controlnet" or not target else None
+        style = None if text and (target or exemplar is None) else photo
+        paint = make_painter(
+            images, style, text, seed, image_checkpoint, base_model, depth_checkpoint
+        )
+    take = follow(
+        source, direct, checkpoint, seed, checks.checked_edits(edits), model, furnish, size
+    )
+    if not len(take.poses):
+        raise InputError("the path has no poses")
+    rate, controls = fps or (target and target.rate) or USUAL_RATE, None
+    if target:
+        carry = None if photo is None else make_painter("exemplar", photo, seed=seed)
+        controls = Controls(target, take, rate, carry, prompt)
+    write_take(Path(out), take, paint, rate, controls, inputs)
+    return take
+
+
+def floor_plan(scene: Scene, poses: ArrayLike | None = None) -> Sketch:
+    """A room from above, with a path if one is given. `.png()` and `.svg()` give a file's bytes."""
+    if not isinstance(scene, Scene):
+        raise InputError("floor_plan takes what viewshift.lift returns")
+    return FloorPlan(
+        scene, np.zeros((0, 4, 4)) if poses is None else checks.checked_poses(poses)
+    ).sketch()

@@ -1,0 +1,121 @@
+"""The files that steer a generator along a path."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from viewshift.core.errors import InputError
+from viewshift.core.io.png import encode_rgb
+from viewshift.core.labels.vocabulary import PALETTE, UNKNOWN
+from viewshift.outputs.cameras import realestate_rows
+from viewshift.outputs.folder import CONTROLS, OutputFolder
+from viewshift.outputs.generators import Generator
+from viewshift.outputs.videos import Video
+from viewshift.scene.following import Take
+from viewshift.scene.framing import Frame
+from viewshift.scene.signals import depth_range, edges, nearness
+from viewshift.scene.view import View
+
+FIRST_FRAME, CAMERAS = f"{CONTROLS}/first_frame.png", f"{CONTROLS}/cameras.txt"
+SURVEYED_VIEWS, SURVEY_SHAPE = 250, (90, 120)
+BLANK = 127
+"""The grey that VACE expects where it is to generate."""
+_COSMOS_FORMS = {"16,9": 16 / 9, "4,3": 4 / 3, "1,1": 1, "3,4": 3 / 4, "9,16": 9 / 16}
+_PLACES = {"living": "A living room", "dining": "A dining room", "outdoors": "An outdoor scene"}
+
+
+@dataclass
+class Controls:
+    generator: Generator
+    take: Take
+    rate: float
+    carry_photo: Callable[[View], np.ndarray] | None = None
+    prompt: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.take.is_of_scene:
+            raise InputError("controls need depth, and this checkpoint's model gives none")
+        self.signals = [s for s in self.generator.signals if s != "photo" or self.carry_photo]
+        self.videos: dict[str, Video] = {}
+        # One scale serves the whole clip, so small views of all of it come first.
+        small = Frame(self.take.frame.intrinsics, SURVEY_SHAPE)
+        poses = self.take.poses[:: len(self.take.poses) // SURVEYED_VIEWS + 1]
+        self.scale = depth_range(self.take.scene.drawer.view(pose, small) for pose in poses)
+
+    def files(self) -> list[str]:
+        names = {
+            self._name(s, index) for s in self.signals for index in range(len(self.take.poses))
+        }
+        return [*names, *self._descriptions(), *[FIRST_FRAME] * bool(self.carry_photo)]
+
+    def _name(self, signal: str, index: int) -> str:
+        return f"{CONTROLS}/{signal}" + (".mp4" if self.generator.rate else f"/{index:04d}.png")
+
+    def add(self, output: OutputFolder, index: int, view: View) -> None:
+        if index == 0 and self.carry_photo:
+            output.write(FIRST_FRAME, encode_rgb(self.carry_photo(view)))
+        for signal in self.signals:
+            picture, name = self._picture(signal, view), self._name(signal, index)
+            if self.generator.rate is None:
+                output.write(name, encode_rgb(picture))
+                continue
+            if index == 0:
+                self.videos[name] = Video(
+                    self.rate, picture.shape, "exact" if signal == "seg" else "fine"
+                )
+            self.videos[name].add(picture)
+
+    def _picture(self, signal: str, view: View) -> np.ndarray:
+        if signal == "photo" and self.carry_photo:
+            return np.where(view.invented[..., None], BLANK, self.carry_photo(view))
+        return {
+            "depth": lambda: nearness(view, self.scale),
+            "edge": lambda: edges(view),
+            "seg": lambda: PALETTE[view.layout],
+            "mask": lambda: view.invented * np.uint8(255),
+        }[signal]()
+
+    def finish(self, output: OutputFolder) -> None:
+        for name, video in self.videos.items():
+            output.write(name, video.finish())
+        for name, data in self._descriptions().items():
+            output.write(name, data)
+
+    def _descriptions(self) -> dict[str, bytes]:
+        if self.generator.name == "wan":
+            return {CAMERAS: realestate_rows(self.take, self.rate)}
+        specs = self.signals * (self.generator.name == "cosmos")
+        return {f"{CONTROLS}/{signal}.json": self._cosmos_spec(signal) for signal in specs}
+
+    def _cosmos_spec(self, signal: str) -> bytes:
+        height, width = self.take.frame.shape
+        spec = {
+            "name": f"viewshift_{signal}",
+            "model_mode": "video2video",
+            "resolution": "720" if height * width > 600_000 else "480",
+            "aspect_ratio": min(
+                _COSMOS_FORMS, key=lambda f: abs(np.log(_COSMOS_FORMS[f] * height / width))
+            ),
+            "num_frames": len(self.take.poses),
+            "fps": round(self.rate),
+            "num_video_frames_per_chunk": min(len(self.take.poses), self.generator.frames or 0),
+            "num_conditional_frames": 1,
+            "num_first_chunk_conditional_frames": 0,
+            "share_vision_temporal_positions": True,
+            "guidance": 3.0,
+            "control_guidance": 2.0 if signal == "seg" else 1.5,
+            "prompt": self.prompt or self._caption(),
+            signal: {"control_path": f"{signal}.mp4"},
+        }
+        return json.dumps(spec, indent=2).encode()
+
+    def _caption(self) -> str:
+        scene = self.take.scene
+        shown = (o for o in scene.objects if o.source != "invented" and o.class_id != UNKNOWN)
+        names = [*dict.fromkeys(one.name for one in sorted(shown, key=lambda o: -o.size.prod()))]
+        place = _PLACES.get(scene.kind, f"A {scene.kind}")
+        return f"{place}, filmed in one steady shot." + f" It has: {', '.join(names[:8])}." * bool(
+            names
+        )

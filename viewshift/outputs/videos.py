@@ -1,0 +1,43 @@
+"""An H.264 file that is written a frame at a time."""
+
+import tempfile
+from fractions import Fraction
+from typing import Literal
+
+import av
+import numpy as np
+
+Quality = Literal["preview", "fine", "exact"]
+# Half-size colour would blend two classes into a third at outlines, so `exact` has it whole.
+_SETTINGS = {"preview": ("yuv420p", "23"), "fine": ("yuv420p", "12"), "exact": ("yuv444p", "1")}
+_BT601, _LIMITED_RANGE = 6, 1
+
+
+class Video:
+    def __init__(self, rate: float, shape: tuple[int, ...], quality: Quality) -> None:
+        """Its sides must be even."""
+        self.file, (pixels, loss) = tempfile.TemporaryFile(), _SETTINGS[quality]  # noqa: SIM115
+        self.container = av.open(self.file, "w", format="mp4")
+        options = {"preset": "veryfast", "crf": loss, "threads": "1"}
+        self.stream = self.container.add_stream(
+            "h264", rate=Fraction(rate).limit_denominator(1001), options=options
+        )
+        self.stream.height, self.stream.width, self.stream.pix_fmt = shape[0], shape[1], pixels
+        # Untagged, players take another colour matrix from 720 rows up than the encoder did.
+        context = self.stream.codec_context
+        context.colorspace, context.color_range = _BT601, _LIMITED_RANGE
+
+    def add(self, picture: np.ndarray) -> None:
+        """Grey or RGB."""
+        frame = av.VideoFrame.from_ndarray(picture, "gray" if picture.ndim == 2 else "rgb24")
+        frame = frame.reformat(
+            format=self.stream.pix_fmt, src_color_range="JPEG", dst_color_range="MPEG"
+        )
+        self.container.mux(self.stream.encode(frame))
+
+    def finish(self) -> bytes:
+        self.container.mux(self.stream.encode())
+        self.container.close()
+        with self.file:
+            self.file.seek(0)
+            return self.file.read()

@@ -1,0 +1,77 @@
+"""What a camera may run into."""
+
+import numpy as np
+import shapely
+
+from viewshift.core.geometry.pinhole import invert, transform
+from viewshift.scene.record import SceneObject
+from viewshift.scene.scene import Scene
+
+ELBOW_ROOM, HEADROOM, KNEE_HEIGHT, GRAZE = 0.25, 0.25, 0.6, 0.03
+"""In metres. A walk goes over what is below the knee, and under what leaves headroom."""
+STRIDE, MAX_STRIDES = 0.04, 40_000
+
+
+def first_collision(scene: Scene, poses: np.ndarray) -> tuple[int, str] | None:
+    """The first view that is in something, or has gone through it since the last, and its name."""
+    places = scene.sight.place(poses)
+    longest = np.linalg.norm(np.diff(places, axis=0), axis=1).max(initial=0)
+    strides = int(np.clip(np.ceil(longest / STRIDE), 1, max(MAX_STRIDES // len(poses), 1)))
+    times = np.arange((len(poses) - 1) * strides + 1) / strides
+    points = np.column_stack([np.interp(times, np.arange(len(poses)), axis) for axis in places.T])
+    hits = [("the floor" if scene.ceiling else "the ground", points[:, 2] < 0)]
+    if scene.ceiling is not None:
+        outside = ~shapely.contains_xy(shapely.Polygon(scene.outline), points[:, :2])
+        hits += [("a wall", outside), ("the ceiling", points[:, 2] > scene.ceiling)]
+    solids = [one for one in scene.objects if not _holds(one, scene.sight.place(np.eye(4)))]
+    hits += [(f"the {one.name} (id {one.id})", _holds(one, points)) for one in solids]
+    found = [(times[hit.argmax()], name) for name, hit in hits if hit.any()]
+    return (int(np.ceil(min(found)[0])), min(found)[1]) if found else None
+
+
+def _holds(one: SceneObject, points: np.ndarray) -> np.ndarray:
+    inside = np.abs(transform(points, invert(one.scene_from_box)))
+    return (inside < np.maximum(one.size / 2 - GRAZE, one.size / 4)).all(axis=-1)
+
+
+class Floor:
+    """Where someone can walk with the camera at the source's height."""
+
+    def __init__(self, scene: Scene) -> None:
+        height, start = scene.camera_height, shapely.Point(0, 0)
+        lowest = min(KNEE_HEIGHT, height - HEADROOM)
+        self.shapes, self.names = [], []
+        for one in scene.objects:
+            if one.top > lowest and one.bottom < height + HEADROOM:
+                # A photo may be taken leaning over a bed. Only what reaches the camera then counts.
+                over = one.footprint().distance(start) < GRAZE
+                self.shapes.append(
+                    _at_height(one.mesh.vertices, height) if over else one.footprint()
+                )
+                self.names.append(f"the {one.name}")
+        for bulge in (surface for surface in scene.shell if surface.role == "bulge"):
+            self.shapes.append(_at_height(bulge.mesh.vertices, height))
+            self.names.append("a wall")
+        if scene.ceiling is not None:
+            room = shapely.Polygon(scene.outline)
+            self.shapes.append(room.envelope.buffer(1e4, quad_segs=1) - room)
+            self.names.append("a wall")
+        # A camera that starts close to something may stay as close.
+        self.margins = np.fmin(0.9 * shapely.distance(start, self.shapes), ELBOW_ROOM)
+
+    def gaps(self, xy: np.ndarray) -> np.ndarray:
+        """For each place and obstacle, the metres to spare."""
+        spare = shapely.distance(shapely.points(xy)[:, None], self.shapes) - self.margins
+        return np.nan_to_num(spare, nan=np.inf)
+
+    def spare(self, xy: np.ndarray) -> np.ndarray:
+        return self.gaps(xy).min(axis=1, initial=np.inf)
+
+    def first_block(self, xy: np.ndarray) -> tuple[int, str] | None:
+        blocked = np.argwhere(self.gaps(xy) <= 0)
+        return (int(blocked[0, 0]), self.names[blocked[0, 1]]) if len(blocked) else None
+
+
+def _at_height(vertices: np.ndarray, height: float) -> shapely.MultiPoint:
+    near = vertices[np.abs(vertices[:, 2] - height) < HEADROOM, :2]
+    return shapely.MultiPoint(np.unique(near.round(1), axis=0))

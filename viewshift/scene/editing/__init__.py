@@ -1,0 +1,1 @@
+"""Edits change the solids, so every view follows."""
