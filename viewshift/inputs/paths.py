@@ -13,7 +13,7 @@ from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Pose, invert, make_pose, relative_pose
 from viewshift.core.io.text import read_text
 from viewshift.inputs.keyframes import MAX_MOVE, NAMES_A_MOVE, read_keyframes
-from viewshift.pipeline.sources import nerfstudio, realestate
+from viewshift.pipeline.sources.camera_files import read_path_cameras
 from viewshift.scene.directing import shots
 from viewshift.scene.directing.obstacles import first_collision
 from viewshift.scene.directing.shots import Key, Shot, in_units, scene_for
@@ -75,7 +75,7 @@ def read_path(
     if _is_file(text):
         content = read_text(Path(text))
         if Path(text).suffix.lower() == ".json" or not NAMES_A_MOVE.search(content):
-            return partial(_from_cameras, _file_poses(Path(text)), far, frames, scene_depth)
+            return partial(_from_cameras, read_path_cameras(Path(text)), far, frames, scene_depth)
         keys = read_keyframes(content.splitlines(), f"{Path(text).name} line", True)
     elif "=" in text:
         keys = read_keyframes([text], "--path", False)
@@ -118,12 +118,6 @@ def _as_it_is(scene: Scene | None, poses: np.ndarray) -> Shot:
     if hit := scene and first_collision(scene, poses):
         return poses, [f"the path goes through {hit[1]}, first at view {hit[0]}"]
     return poses, []
-
-
-def _file_poses(path: Path) -> list[Pose]:
-    if path.suffix.lower() == ".json":
-        return [nerfstudio.read_pose(entry) for entry in nerfstudio.read_entries(path)]
-    return [camera.camera_from_world for camera in realestate.read_cameras(path)[1]]
 
 
 def _from_cameras(

@@ -128,10 +128,11 @@ def _hung(maps: Maps, own: np.ndarray, guess: Guess) -> Guess | None:
 
 
 def just_under(maps: Maps, piece: int) -> np.ndarray:
-    """The pixels of other objects just below it. A plant's stem may be too thin to show."""
-    own, gap = maps.coarse == piece, STEM if _POTTED[maps.classes[piece]] else 1
-    below = [np.pad(own[:-rows], [(rows, 0), (0, 0)]) for rows in range(1, gap + 1)]
-    return np.any(below, axis=0) & ~own & ~maps.is_shell
+    """The pixels of other objects just below it; for a plant its pot's, past a thin stem."""
+    own = maps.coarse == piece
+    below = [np.pad(own[:-rows], [(rows, 0), (0, 0)]) for rows in range(1, STEM + 1)]
+    pots = np.any(below, axis=0) & _POTS[maps.classes[maps.coarse]] & _POTTED[maps.classes[piece]]
+    return pots if pots.any() else below[0] & ~own & ~maps.is_shell
 
 
 def carried_along(maps: Maps, piece: int, guess: Guess) -> Guess:
