@@ -1,13 +1,12 @@
 """A layout model on disk: its weights, and the params that build it."""
 
-import textwrap
 from pathlib import Path
 from typing import Any
 
 from torch import Tensor
 
 from viewshift.core.errors import InputError
-from viewshift.core.io.weights import read_weights, save_weights
+from viewshift.core.io.weights import must_fit, read_weights, save_weights
 from viewshift.core.settings import validate
 from viewshift.model.base import LayoutModel
 from viewshift.model.building import build_model
@@ -23,7 +22,7 @@ def save_model(model: LayoutModel, path: Path, **about: Any) -> None:
 
 def _read_model(path: Path) -> tuple[dict[str, Tensor], ModelConfig]:
     tensors, about = read_weights(path)
-    if "model" not in about:
+    if not isinstance(about.get("model"), dict):
         raise InputError(f"{path} holds weights, but not those of a layout model")
     return tensors, validate(ModelConfig, BEFORE_THEY_WERE_PARAMS | about["model"], path.name)
 
@@ -59,11 +58,5 @@ def start_from(model: LayoutModel, path: Path) -> None:
 def _load(model: LayoutModel, tensors: dict[str, Tensor], path: Path, advice: str = "") -> None:
     weights = model.state_dict().items()
     zeros = {name: 0 * one for name, one in weights if name.startswith(model.added_later)}
-    try:
+    with must_fit(path, f"{model.config.name} as its code and params are now", advice):
         model.load_state_dict(zeros | tensors)
-    except RuntimeError as error:
-        cause = textwrap.shorten(str(error).partition("\n")[2], 200)
-        raise InputError(
-            f"{path} does not fit {model.config.name} as its code and params are now "
-            f"({cause}){advice}"
-        ) from error

@@ -1,10 +1,13 @@
 """Weights on disk: safetensors, with a format version and a description in the header."""
 
 import json
-from collections.abc import Mapping
+import textwrap
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
@@ -36,13 +39,36 @@ def read_weights(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
         raise InputError(f"{path} is a folder; name the .safetensors file in it")
     try:
         with safe_open(path, "pt") as file:
-            about = json.loads((file.metadata() or {}).get("viewshift", "{}"))
+            about = dict(json.loads((file.metadata() or {}).get("viewshift", "{}")))
             tensors = file.get_tensors()
-    except (OSError, SafetensorError) as error:
+    except (OSError, SafetensorError, ValueError, TypeError) as error:
         raise InputError(f"{path} is not a readable safetensors checkpoint: {error}") from error
     if about.get("format") != FORMAT_VERSION:
         raise InputError(
             f"{path} has checkpoint format {about.get('format')}; "
             f"this release reads format {FORMAT_VERSION}"
         )
+    require_finite(tensors, path)
     return tensors, about
+
+
+def require_finite(tensors: Mapping[str, Tensor], origin: object) -> None:
+    for name, tensor in tensors.items():
+        # An attention mask rightly holds nothing but 0 and minus infinity.
+        if not tensor.isfinite().all() and tensor[tensor != -torch.inf].any():
+            raise InputError(
+                f"{origin} holds NaN or infinite weights, in {name}: its training diverged, "
+                "or the file is damaged"
+            )
+
+
+@contextmanager
+def must_fit(path: object, network: str, advice: str = "") -> Iterator[None]:
+    """Around building a network from a file's description, and loading its tensors."""
+    try:
+        yield
+    except (RuntimeError, KeyError, TypeError, ValueError) as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        # The first line of torch's message only says that there were errors.
+        cause = textwrap.shorten(cause.split("\n", 1)[-1], 200)
+        raise InputError(f"{path} does not fit {network} ({cause}){advice}") from error
