@@ -1,13 +1,13 @@
 """One clear error for whatever goes wrong in loading pretrained weights."""
 
 import os
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pickle import UnpicklingError
 
 from huggingface_hub.errors import LocalEntryNotFoundError
 from huggingface_hub.utils import logging
-from safetensors import SafetensorError
 
 from viewshift.core.errors import InputError
 
@@ -34,13 +34,13 @@ def loading_from_hub(name: str, instead: str = INSTEAD) -> Iterator[None]:
         raise InputError(
             f"the weights of {name} are damaged, or hold more than tensors; they were not loaded"
         ) from error
-    except (OSError, ValueError, RuntimeError, EOFError, SafetensorError) as error:
+    except Exception as error:  # on a stranger's files, the libraries raise a dozen kinds
         if any(isinstance(one, LocalEntryNotFoundError) for one in (error, error.__cause__)):
             raise InputError(
                 f"{name} is not downloaded, and the Hugging Face hub is out of reach. "
                 f"Run again with a connection; or {instead}"
             ) from error
-        cause = (str(error).strip() or repr(error)).splitlines()[0]
+        cause = textwrap.shorten(str(error).strip() or repr(error), 300)
         raise InputError(f"cannot load the model {name}: {cause}") from error
     finally:
         logging.set_verbosity(verbosity)

@@ -1,5 +1,6 @@
 """A network fitted by this project, and the folder that holds it."""
 
+import json
 import re
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils import fuse_conv_bn_eval
 
 from viewshift.core.errors import InputError
-from viewshift.core.settings import Settings
+from viewshift.core.settings import Settings, validate
 from viewshift.pipeline.perception.architectures import DinoFeatures, MidasNet, PyramidHead, pspnet
 from viewshift.pipeline.perception.config import Task
 from viewshift.pipeline.perception.network import Network
@@ -90,7 +91,8 @@ class FittedNetwork(Network):
 
     @classmethod
     def load(cls, folder: Path, task: Task) -> "FittedNetwork":
-        description = Description.model_validate_json((folder / DESCRIPTION_FILE).read_bytes())
+        path = folder / DESCRIPTION_FILE
+        description = validate(Description, json.loads(path.read_bytes()), str(path))
         if description.task != task:
             raise InputError(f"{folder} holds a network for {description.task}, not for {task}")
         network = cls(description, fetch_encoder=False)

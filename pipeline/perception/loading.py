@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+from viewshift.core.io.weights import require_finite
 from viewshift.core.runtime.device import best_device
 from viewshift.pipeline.perception.config import Task
+from viewshift.pipeline.perception.fetching import loading_from_hub
 from viewshift.pipeline.perception.fitted import DESCRIPTION_FILE, FittedNetwork
 from viewshift.pipeline.perception.network import Network
 
@@ -14,11 +16,13 @@ def load_network(location: str | Path, task: Task) -> Network:
     if Path(location, "viewshift").is_dir():
         # A copy of a workspace's data/segmenter or data/depth_net.
         location = Path(location, "viewshift")
-    if Path(location, DESCRIPTION_FILE).is_file():
-        network = FittedNetwork.load(Path(location), task)
-    else:
-        # transformers takes seconds to import, and a fitted ResNet has no need of it.
-        from viewshift.pipeline.perception.hub import load_hub_network
+    with loading_from_hub(str(location)):
+        if Path(location, DESCRIPTION_FILE).is_file():
+            network = FittedNetwork.load(Path(location), task)
+        else:
+            # transformers takes seconds to import, and a fitted ResNet has no need of it.
+            from viewshift.pipeline.perception.hub import load_hub_network
 
-        network = load_hub_network(str(location), task)
+            network = load_hub_network(str(location), task)
+    require_finite(network.state_dict(), location)
     return network.to(best_device()).eval()

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from viewshift.core.io.images import stretch_smooth
+from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.core.runtime.device import has_fast_bfloat16, mixed_precision
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
@@ -79,3 +80,13 @@ class Network(nn.Module):
         """Inverse depth, up to a scale and a shift that differ from frame to frame."""
         outputs = self._outputs(frames)
         return F.interpolate(outputs, (height, width), mode="bilinear")[:, 0].cpu().numpy()
+
+
+class HubNetwork(Network):
+    """Frames are stretched to the size that the model was trained on: DPT takes nothing else."""
+
+    class_ids: Sequence[int] = range(1, CLASS_COUNT)
+    size = (512, 512)
+
+    def input_size(self, height: int, width: int) -> tuple[int, int]:
+        return self.size
