@@ -38,15 +38,24 @@ def download(
     cameras: Annotated[Path, Argument(help="RealEstate10K's camera files: a folder, or one.")],
     out: Annotated[Path, Option(help="The folder for the videos.")],
     height: Annotated[int, Option(min=144, help="The best picture up to this height.")] = 360,
-    retry: Annotated[bool, Option("--retry", help="Ask again for vanished videos.")] = False,
+    retry: Annotated[
+        bool, Option("--retry", help="Ask again for vanished, blocked and restricted videos.")
+    ] = False,
+    cookies: Annotated[
+        Path | None, Option(help="A browser's cookies.txt, for bot checks and age limits.")
+    ] = None,
+    pause: Annotated[float, Option(min=0, max=3600, help="Seconds between videos.")] = 0,
 ) -> None:
     """Fetch the videos that camera files name. Run it again to go on."""
-    from viewshift.pipeline.sources.download import download
+    from viewshift.pipeline.sources.download import HELD_OFF_ADVICE, download
+    from viewshift.pipeline.sources.refusals import FAILED, HELD_OFF
 
-    counts = download(cameras, out, height, retry)
+    counts = download(cameras, out, height, retry, cookies, pause)
     print("videos:", ", ".join(f"{count} {outcome}" for outcome, count in counts.items()))
-    if counts["failed"]:
-        raise InputError(f"{counts['failed']} videos failed; run again to retry them")
+    if counts[HELD_OFF]:
+        raise InputError(HELD_OFF_ADVICE)
+    if counts[FAILED]:
+        raise InputError(f"{counts[FAILED]} videos failed; run again to retry them")
 
 
 def export(
