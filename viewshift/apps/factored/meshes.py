@@ -13,6 +13,7 @@ from viewshift.core.geometry import pinhole, raster
 from viewshift.core.geometry.pinhole import Intrinsics, Pose
 from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.io.images import stretch_nearest
+from viewshift.core.labels.colours import linear_light
 from viewshift.core.labels.vocabulary import IDS, IS_STUFF, NAMES, PALETTE, UNKNOWN
 
 MAX_STEP = 1.2
@@ -96,7 +97,7 @@ def to_glb(meshes: Sequence[Mesh]) -> bytes:
     scene = trimesh.Scene()
     for mesh in meshes:
         colours = np.zeros((len(mesh.vertices), 3), np.uint8)
-        colours[mesh.faces] = PALETTE[mesh.classes, None]
+        colours[mesh.faces] = np.rint(255 * linear_light(PALETTE))[mesh.classes, None]
         shape = trimesh.Trimesh(
             mesh.vertices * _GLTF_FROM_OPENCV, mesh.faces, vertex_colors=colours, process=False
         )

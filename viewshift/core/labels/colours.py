@@ -21,6 +21,12 @@ def colour_depth(depth: np.ndarray) -> np.ndarray:
     return cv2.applyColorMap(nearness, cv2.COLORMAP_MAGMA)[..., ::-1]
 
 
+def linear_light(rgb_bytes: np.ndarray) -> np.ndarray:
+    """sRGB from 0 to 255, as amounts of light from 0 to 1. glTF's colours are such amounts."""
+    coded = np.asarray(rgb_bytes) / 255
+    return np.where(coded <= 0.04045, coded / 12.92, ((coded + 0.055) / 1.055) ** 2.4)
+
+
 def write_label(picture: np.ndarray, text: str, centre: tuple[float, float]) -> None:
     (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, 0.42, 1)
     left, bottom = round(centre[0] - width / 2), round(centre[1] + height / 2)
