@@ -10,11 +10,13 @@ from PIL import Image
 from viewshift.core.io import png
 from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels.regions import describe_objects
-from viewshift.core.labels.vocabulary import IS_STUFF
+from viewshift.core.labels.vocabulary import IS_STUFF, NAMES
 from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.sources.clip import Clip
 
 Record = dict[str, Any]
+MOT_SCORED_CLASS = 1
+"""MOTChallenge's tools drop boxes of any other class, and stop at one above 13."""
 
 
 def run_lengths(mask: np.ndarray) -> list[int]:
@@ -31,6 +33,7 @@ def export_clip(
     for name in ("img1", "labels", "instances", "depth", "gt"):
         (folder / name).mkdir(parents=True)
     boxes, frames = [], ["frame,row,time,shot,depth_status,depth_unit"]
+    tracks = dict[int, str]()
     for number, (image, objects, view) in enumerate(
         zip(clip.images(), tracked, views, strict=True), 1
     ):
@@ -46,18 +49,10 @@ def export_clip(
         annotations = list(_annotations(labels, instances))
         for thing in (one for one in annotations if not IS_STUFF[one["category_id"]]):
             left, top, across, down = thing["bbox"]
+            track, class_id = thing["track_id"], thing["category_id"]
+            tracks[track] = f"{track},{class_id},{NAMES[class_id]}"
             # MOT counts frames and pixels from 1.
-            row = [
-                number,
-                thing["track_id"],
-                left + 1,
-                top + 1,
-                across,
-                down,
-                1,
-                thing["category_id"],
-                1,
-            ]
+            row = [number, track, left + 1, top + 1, across, down, 1, MOT_SCORED_CLASS, 1]
             boxes.append(",".join(map(str, row)))
         unit = f"{view.unit:.6g}" if view.usable else ""
         frames.append(
@@ -70,7 +65,9 @@ def export_clip(
         *("[Sequence]", f"name={folder.name}", "imDir=img1", f"frameRate={max(round(rate), 1)}"),
         *(f"seqLength={len(views)}", f"imWidth={width}", f"imHeight={height}", "imExt=.jpg"),
     ]
-    for name, lines in (("gt/gt.txt", boxes), ("frames.csv", frames), ("seqinfo.ini", sequence)):
+    texts = {"gt/gt.txt": boxes, "seqinfo.ini": sequence, "frames.csv": frames}
+    texts["tracks.csv"] = ["track,class_id,class", *(tracks[track] for track in sorted(tracks))]
+    for name, lines in texts.items():
         (folder / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
 
 

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from collections import Counter
+from itertools import accumulate
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
@@ -11,6 +12,7 @@ from urllib.parse import quote
 from jinja2 import Template
 
 from viewshift.core.errors import InputError
+from viewshift.core.io.digest import digest
 from viewshift.core.io.folders import require_empty
 from viewshift.core.labels.vocabulary import IS_STUFF, NAMES
 from viewshift.core.runtime.progress import progress
@@ -19,6 +21,8 @@ from viewshift.pipeline.sources.entries import Entry
 from viewshift.workspace.footage import Footage, network_about, read_skipped
 
 CARD = Path(__file__).with_name("data-card.md")
+MAX_NAME_BYTES = 255 - len(".txt")
+"""MOT's tools name a result file after each folder."""
 
 
 def export(folder: Path, split: str | None = None) -> int:
@@ -47,7 +51,12 @@ def export(folder: Path, split: str | None = None) -> int:
 
 
 def _folder_name(entry: Entry) -> str:
-    return quote(entry.clip, safe="").replace(".", "%2E")
+    """A name that is too long for a disk is cut between characters, and ends in its digest."""
+    letters = [quote(letter, safe="").replace(".", "%2E") for letter in entry.clip]
+    if len(name := "".join(letters)) <= MAX_NAME_BYTES:
+        return name
+    end = f"-{digest(entry.clip)}"
+    return max((s for s in accumulate(letters) if len(s + end) <= MAX_NAME_BYTES), key=len) + end
 
 
 def _write_clips(footage: Footage, entries: list[Entry], folder: Path) -> Counter[int]:
