@@ -1,11 +1,9 @@
 """The `viewshift` command. Each subcommand imports what it needs, so `--help` is quick."""
 
-import sys
-
 import typer
 
 from viewshift.cli import research, views
-from viewshift.core.errors import InputError
+from viewshift.core.runtime.ending import one_line_endings
 
 app = typer.Typer(
     help="One semantic layout and a camera move give the layout of the new view.",
@@ -30,7 +28,5 @@ for step in (research.compare, research.testset, research.score, research.pretra
 
 
 def main() -> None:
-    try:
+    with one_line_endings():
         app()
-    except (InputError, OSError) as error:
-        sys.exit(f"error: {error}")

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from joblib import cpu_count
 
+from viewshift.core.errors import InputError
+from viewshift.core.io.bundles import DamagedFile
 from viewshift.pipeline.perception.config import Task
 from viewshift.workspace.common import DATA, OWN, run_config
 from viewshift.workspace.footage import Footage, network_about
@@ -47,7 +49,11 @@ def load(name: NetworkName) -> "Network":
 
     # Clips run side by side, and sums come out the same only on equal thread counts.
     torch.set_num_threads(1)
-    return load_network(name.folder, name.task).for_inference(name.precision == "auto")
+    try:
+        network = load_network(name.folder, name.task)
+    except InputError as error:
+        raise DamagedFile(str(error)) from error
+    return network.for_inference(name.precision == "auto")
 
 
 def run_with_network(stage: str, work: Work, network: NetworkName | None) -> None:

@@ -23,6 +23,7 @@ from viewshift.workspace.cache import cache_folder, is_older
 from viewshift.workspace.common import DATA, OWN, run_config
 from viewshift.workspace.footage import SKIPPED_FILE, Footage
 from viewshift.workspace.owning import writing_into
+from viewshift.workspace.retrying import try_again_later
 
 UNUSED_SECONDS, UNFINISHED_SECONDS = 14 * 24 * 3600, 60
 SKIPS_PRINTED = 20
@@ -58,7 +59,7 @@ def run_per_clip(
         for entry in entries
         if entry.clip not in skipped
     ]
-    to_do = [(entry, path) for entry, path in jobs if not path.exists()]
+    to_do = [(entry, path) for entry, path in jobs if not bundles.is_whole(path)]
     print(f"{stage}: {len(to_do)} clips to do, {len(jobs) - len(to_do)} already done")
     outcomes = map_jobs(partial(_attempt, work, footage), to_do, stage, run or run_config())
     errors = {entry.clip: why for (entry, _), why in zip(to_do, outcomes, strict=True) if why}
@@ -79,6 +80,7 @@ def run_per_clip(
         print(f"skipped {clip}: {why}")
     if skipped:
         print(f"{len(skipped)} clips skipped; {SKIPPED_FILE} in data/{stage} names them all")
+    try_again_later(stage, [path for entry, path in jobs if entry.clip in failed])
     for path in cache.iterdir():
         if is_older(path, UNFINISHED_SECONDS if path.suffix else UNUSED_SECONDS):
             path.unlink(missing_ok=True)
@@ -92,14 +94,16 @@ def _turn(entry: Entry) -> tuple[str, int]:
 def _attempt(work: Work, footage: Footage, job: tuple[Entry, Path]) -> InputError | str | None:
     """What is wrong with the clip, or the traceback of a fault of ours.
 
-    Trouble with the disk is neither, and is raised.
+    Trouble with the disk, or with a stage's files, is neither, and is raised.
     """
     entry, path = job
-    if path.exists():
+    if bundles.is_whole(path):
         # A cluster repeats the jobs whose answers were lost with a worker.
         return None
     try:
         table = work(footage, entry)
+    except bundles.DamagedFile:
+        raise
     except InputError as error:
         return InputError(str(error))
     except (ValueError, LookupError, ArithmeticError, cv2.error):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 
-from viewshift.core.errors import InputError
+from viewshift.core.runtime.ending import one_line_endings
 from viewshift.workspace.graphs import stage_named_by, stages
 from viewshift.workspace.owning import refuse_foreign
 from viewshift.workspace.stamps import renew_stamp
@@ -11,13 +11,9 @@ from viewshift.workspace.stamps import renew_stamp
 
 def run(main: Callable[[], object]) -> None:
     spec = sys.modules["__main__"].__spec__
-    try:
+    with one_line_endings(". Finished work is kept: put that right and run again"):
         if spec and (name := stage_named_by(spec.name, sys.argv[1:])):
             stage, _, row = name.partition("@")
             refuse_foreign(stages()[stage].out_paths(row))
             renew_stamp(name)
         main()
-    except InputError as error:
-        sys.exit(f"error: {error}")
-    except OSError as error:
-        sys.exit(f"error: {error}. Finished work is kept: put that right and run again")

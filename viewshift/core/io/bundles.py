@@ -4,16 +4,44 @@ DVC looks at every file of every output on every run, which a file a clip would 
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from viewshift.core.errors import InputError
 from viewshift.core.io.digest import digest
 
 _CLIPS = b"viewshift.clips"
+
+
+class DamagedFile(InputError):
+    """In what a stage wrote, so no clip is to blame."""
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """pyarrow's own errors do not name the file."""
+    try:
+        yield
+    except (OSError, pa.ArrowInvalid) as error:
+        raise DamagedFile(
+            f"{path} is damaged or cut short ({str(error).strip().splitlines()[0]}). Copy it "
+            "again; in a workspace, delete it and run `dvc repro`"
+        ) from error
+
+
+def is_whole(path: Path) -> bool:
+    """Parquet's footer comes last, so a file that was cut short has none."""
+    try:
+        with reading(path):
+            pq.read_metadata(path)
+    except DamagedFile:
+        return False
+    return True
 
 
 def bundle_name(clip: str) -> str:
@@ -38,20 +66,26 @@ def write_bundle(path: Path, files: Mapping[str, Path], digests: Mapping[str, st
     path.parent.mkdir(parents=True, exist_ok=True)
     with pq.ParquetWriter(path, schema, compression="none", write_statistics=False) as writer:
         for file in files.values():
-            writer.write_table(pq.ParquetFile(file).read(use_threads=False))
+            with reading(file):
+                table = pq.ParquetFile(file).read(use_threads=False)
+            writer.write_table(table)
 
 
 def clip_digests(paths: Iterable[Path]) -> dict[str, str]:
-    listings = ((pq.read_schema(path).metadata or {}).get(_CLIPS, "{}") for path in paths)
-    return {clip: value for listing in listings for clip, value in json.loads(listing).items()}
+    digests = dict[str, str]()
+    for path in paths:
+        with reading(path):
+            digests |= json.loads((pq.read_schema(path).metadata or {}).get(_CLIPS, "{}"))
+    return digests
 
 
 def read_clip_table(folder: Path, clip: str) -> pa.Table:
     path = folder.absolute() / bundle_name(clip)
     status = path.stat()
-    metadata, clips = _footer(path, status.st_mtime_ns, status.st_size)
-    with pq.ParquetFile(path, metadata=metadata) as file:
-        return file.read_row_group(clips.index(clip), use_threads=False)
+    with reading(path):
+        metadata, clips = _footer(path, status.st_mtime_ns, status.st_size)
+        with pq.ParquetFile(path, metadata=metadata) as file:
+            return file.read_row_group(clips.index(clip), use_threads=False)
 
 
 @lru_cache(maxsize=8)

@@ -10,6 +10,8 @@ import torch
 from lightning_fabric import Fabric
 from torch import Tensor, nn
 
+from viewshift.core.errors import InputError
+
 
 @dataclass
 class Record:
@@ -69,5 +71,13 @@ class State:
             unfinished.replace(path)
 
     def load(self, fabric: Fabric, path: Path) -> None:
-        rest = fabric.load(path, self._stateful(), weights_only=True)
-        self.record, self.best = Record(**rest["record"]), rest["best"]
+        try:
+            rest = fabric.load(path, self._stateful(), weights_only=True)
+            self.record, self.best = Record(**rest["record"]), rest["best"]
+        except torch.OutOfMemoryError:
+            raise
+        except Exception as error:  # on damaged bytes, torch raises a dozen kinds
+            raise InputError(
+                f"the saved training state {path} is damaged or cut short; delete it to train "
+                "from the start"
+            ) from error

@@ -14,7 +14,7 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from viewshift.core.errors import InputError
-from viewshift.core.io.bundles import shard_paths
+from viewshift.core.io.bundles import reading, shard_paths
 
 SHUFFLE_ROWS = 4096
 MIN_GROUPS_PER_RANK = 8
@@ -87,7 +87,7 @@ def _rows(folder: Path, share: Share) -> Iterator[Row]:
 
 def _read(window: list[_Piece]) -> Iterator[Row]:
     for path, pieces in groupby(window, lambda piece: piece.path):
-        with pq.ParquetFile(path) as file:
+        with reading(path), pq.ParquetFile(path) as file:
             for piece in pieces:
                 rows = file.read_row_group(piece.group, use_threads=False).to_pylist()
                 yield from (rows[at] for at in piece.rows)
@@ -119,6 +119,7 @@ def _windows(folder: Path, share: Share) -> Iterator[list[_Piece]]:
 
 
 def _pieces(path: Path) -> list[_Piece]:
-    footer = pq.read_metadata(path)
+    with reading(path):
+        footer = pq.read_metadata(path)
     sizes = (footer.row_group(group).num_rows for group in range(footer.num_row_groups))
     return [_Piece(path, group, range(size)) for group, size in enumerate(sizes) if size]
