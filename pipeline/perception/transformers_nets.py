@@ -40,7 +40,7 @@ class TransformersNetwork(HubNetwork):
         )
         self.missing = sorted(report["missing_keys"])
         # OneFormer's would fetch that file from another repository, and only training reads it.
-        unread = {"class_info_file": None} if config.model_type == "oneformer" else {}
+        unread: Any = {"class_info_file": None} if config.model_type == "oneformer" else {}
         self.processor = transformers.AutoImageProcessor.from_pretrained(
             location, trust_remote_code=False, **unread
         )

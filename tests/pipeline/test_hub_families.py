@@ -16,6 +16,7 @@ from viewshift.core.errors import InputError
 from viewshift.core.labels.vocabulary import NAMES
 from viewshift.core.runtime import device
 from viewshift.pipeline.perception import network as interface
+from viewshift.pipeline.perception.fitted import Description, FittedNetwork
 from viewshift.pipeline.perception.loading import load_network
 from viewshift.pipeline.perception.transformers_nets import DEPTH_FAMILIES, MASK_FAMILIES, UNSUITED
 
@@ -290,3 +291,19 @@ def test_a_model_that_cannot_run_is_refused_when_it_is_loaded(tmp_path):
     publish(tmp_path / "b", "depth", *DISPARITY_NETS["hybrid"][:3], FOURTEENS)
     with pytest.raises(InputError, match=f"cannot load the model {tmp_path / 'b'}"):
         load_network(tmp_path / "b", "depth")
+
+
+def test_damaged_weights_are_one_error(tmp_path):
+    publish(tmp_path / "hub", "depth", *DISPARITY_NETS["midas"])
+    description = Description(task="depth", encoder="resnet10t", size=64, class_ids=[])
+    FittedNetwork(description, fetch_encoder=False).save(tmp_path)
+    for folder in (tmp_path / "hub", tmp_path):
+        path = folder / "model.safetensors"
+        spoilt = {name: one * torch.nan for name, one in load_file(path).items()}
+        path.unlink()
+        save_file(spoilt, path)
+        with pytest.raises(InputError, match=r"NaN|not finite"):
+            load_network(folder, "depth")
+        path.write_bytes(path.read_bytes()[:5000])
+        with pytest.raises(InputError, match="cannot load the model"):
+            load_network(folder, "depth")
