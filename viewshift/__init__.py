@@ -1,5 +1,6 @@
 """Novel-view scene layouts: one semantic layout and a camera move give the new view."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -64,3 +65,8 @@ def __getattr__(name: str) -> Any:
     if name not in HOMES:
         raise AttributeError(f"module 'viewshift' has no attribute '{name}'")
     return getattr(import_module(f"viewshift.{HOMES[name]}"), name)
+
+
+# Only as `python -m viewshift...`: a program that imports us keeps its own hook.
+if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].partition(".")[0] == __name__:
+    sys.excepthook = import_module("viewshift.core.runtime.ending").end_imports_in_one_line

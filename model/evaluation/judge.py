@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from viewshift.core.io.images import stretch_nearest
-from viewshift.core.io.weights import read_weights, save_weights
+from viewshift.core.io.weights import must_fit, read_weights, save_weights
 from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.core.training.lesson import Lesson
 from viewshift.core.training.schedule import Schedule
@@ -34,7 +34,8 @@ class Judge(nn.Module):
     @classmethod
     def load(cls, path: Path) -> "Judge":
         judge = cls()
-        judge.load_state_dict(read_weights(path)[0])
+        with must_fit(path, "this release's judge"):
+            judge.load_state_dict(read_weights(path)[0])
         return judge.eval()
 
     @torch.inference_mode()

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from viewshift.core.io.weights import read_weights
+from viewshift.core.io.weights import must_fit, read_weights
 from viewshift.core.runtime.config import RunConfig
 from viewshift.core.training.state import Record
 from viewshift.core.training.trainer import Trainer
@@ -47,7 +47,8 @@ def starting_model(
     elif order_net:
         for module in model.modules():
             if isinstance(module, OrderNet):
-                module.load_state_dict(read_weights(order_net)[0])
+                with must_fit(order_net, "this release's OrderNet"):
+                    module.load_state_dict(read_weights(order_net)[0])
     return model
 
 

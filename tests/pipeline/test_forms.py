@@ -267,7 +267,9 @@ def test_bare_images_are_annotated_and_exported_but_pairs_need_cameras(tmp_path,
     box = [columns.min(), rows.min(), np.ptp(columns) + 1, np.ptp(rows) + 1]
     mot = np.loadtxt(out / "images/gt/gt.txt", delimiter=",")
     expected = [[n, sofas[0]["track_id"], box[0] + 1, box[1] + 1, *box[2:]] for n in (1, 2, 3)]
-    assert sofas[0]["bbox"] == box and mot[mot[:, 7] == IDS["sofa"], :6].tolist() == expected
+    assert (
+        sofas[0]["bbox"] == box and mot[mot[:, 1] == sofas[0]["track_id"], :6].tolist() == expected
+    )
     assert "3 frames of 1 clips" in (out / "README.md").read_text()
     with pytest.raises(InputError, match="not empty"):
         export(out)

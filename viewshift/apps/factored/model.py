@@ -18,6 +18,7 @@ from viewshift.apps.factored.records import MIN_AREA, FactoredScene, Things
 from viewshift.core.geometry import pinhole
 from viewshift.core.geometry.pinhole import Intrinsics
 from viewshift.core.io.images import stretch_nearest, stretch_smooth
+from viewshift.core.io.weights import must_fit
 from viewshift.core.labels.regions import describe_objects, split_objects
 from viewshift.core.labels.vocabulary import CLASS_COUNT, IDS, IS_STUFF
 from viewshift.core.runtime.device import best_device
@@ -192,6 +193,7 @@ class Factored3D(nn.Module):
     @classmethod
     def load(cls, path: Path | None = None) -> "Factored3D":
         tensors, about = read_network(path, "factored")
-        network = cls(about["width"], ClassAverages(len(tensors["averages.shapes"])))
-        network.load_state_dict(tensors)
+        with must_fit(path, "this release's factored network"):
+            network = cls(about["width"], ClassAverages(len(tensors["averages.shapes"])))
+            network.load_state_dict(tensors)
         return network.to(best_device()).eval()

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from viewshift.core.io.images import stretch_nearest, stretch_smooth
+from viewshift.core.io.weights import must_fit
 from viewshift.core.runtime.device import best_device
 from viewshift.model.blocks.layers import (
     SLOPE,
@@ -114,6 +115,7 @@ class Spade(nn.Module):
     @classmethod
     def load(cls, path: Path | str | None = None) -> "Spade":
         tensors, about = read_network(path, "spade")
-        network = cls(about["width"], about["side"])
-        network.load_state_dict(tensors)
+        with must_fit(path, "this release's spade network"):
+            network = cls(about["width"], about["side"])
+            network.load_state_dict(tensors)
         return network.to(best_device()).eval()

@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from viewshift.apps.topview.grids import IMAGE_SIZE, KINDS, FrontView, kinds_of
 from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.io.images import stretch_nearest, stretch_smooth
+from viewshift.core.io.weights import must_fit
 from viewshift.core.labels.kinds import IS_GROUND
 from viewshift.core.labels.regions import split_objects
 from viewshift.core.labels.vocabulary import IDS
@@ -122,8 +123,9 @@ class LayoutTopView(TopViewNetwork):
     @classmethod
     def load(cls, path: Path | None = None) -> "LayoutTopView":
         tensors, about = read_network(path, "topview")
-        network = cls(about["width"])
-        network.load_state_dict(tensors)
+        with must_fit(path, "this release's topview network"):
+            network = cls(about["width"])
+            network.load_state_dict(tensors)
         return network.to(best_device()).eval()
 
 
@@ -165,8 +167,9 @@ class ImageTopView(TopViewNetwork):
     @classmethod
     def load(cls, path: Path) -> "ImageTopView":
         tensors, about = read_network(path, "monolayout")
-        network = cls(about["encoder"], fetch=False)
-        network.load_state_dict(tensors)
+        with must_fit(path, "this release's monolayout network"):
+            network = cls(about["encoder"], fetch=False)
+            network.load_state_dict(tensors)
         return network.to(best_device()).eval()
 
 
