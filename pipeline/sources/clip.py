@@ -15,6 +15,7 @@ from viewshift.core.io import images
 from viewshift.pipeline.sources.pictures import Picture, read_pictures
 
 TRUTH_KINDS = ("labels", "depth", "instances")
+MAX_DISTANCE = 1e12
 
 
 @dataclass(frozen=True)
@@ -106,10 +107,23 @@ def checked_pose(matrix: np.ndarray, where: str) -> Pose:
     """A pose from a 3x4 or 4x4 matrix, its rotation freed of rounding error."""
     if matrix.shape not in ((3, 4), (4, 4)) or not np.isfinite(matrix).all():
         raise InputError(f"{where}: a pose must be a 3x4 or 4x4 matrix of finite numbers")
+    if len(matrix) == 4 and np.abs(matrix[3] - [0, 0, 0, 1]).max() > 1e-4:
+        raise InputError(f"{where}: the pose's last row is not 0 0 0 1; is it transposed?")
+    if np.abs(matrix).max() > MAX_DISTANCE:
+        raise InputError(f"{where}: the pose holds a number above {MAX_DISTANCE:g}")
     left, stretch, right = np.linalg.svd(matrix[:3, :3])
     if np.abs(stretch - 1).max() > 0.02 or np.linalg.det(left @ right) < 0:
         raise InputError(f"{where}: the pose's left 3x3 block is not a rotation")
     return make_pose(left @ right, matrix[:3, 3])
+
+
+def listed_pose(values: object, where: str) -> Pose:
+    """From JSON: a list of rows, or all the rows in one list."""
+    try:
+        matrix = np.array(values, dtype=float)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"{where}: a pose must be a 3x4 or 4x4 matrix of numbers") from error
+    return checked_pose(matrix.reshape(-1, 4) if matrix.shape in ((12,), (16,)) else matrix, where)
 
 
 def checked_intrinsics(values: np.ndarray, where: str) -> Intrinsics:

@@ -1,8 +1,10 @@
 """nerfstudio's `transforms.json`: camera-to-world matrices in OpenGL axes, without times."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager
+import math
+from collections import ChainMap
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,14 +13,8 @@ import numpy as np
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert
 from viewshift.core.io.images import image_size, name_order
-from viewshift.core.io.text import read_text
-from viewshift.pipeline.sources.clip import (
-    Clip,
-    Frame,
-    Listings,
-    checked_intrinsics,
-    checked_pose,
-)
+from viewshift.core.io.text import read_json
+from viewshift.pipeline.sources.clip import Clip, Frame, Listings, checked_intrinsics, listed_pose
 from viewshift.pipeline.sources.pictures import Picture
 
 FILE_NAME = "transforms.json"
@@ -26,77 +22,91 @@ _OPENGL_FROM_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
 _PINHOLE_MODELS = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE", "SIMPLE_RADIAL", "RADIAL")
 
 
-def read_entries(path: Path) -> list[dict[str, Any]]:
-    """Each frame's settings over the shared ones, in name order (2.jpg before 10.jpg)."""
-    try:
-        shared = json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError) as error:
-        raise InputError(f"{path.name} is not JSON: {error}") from error
-    frames = shared.pop("frames", None) if isinstance(shared, dict) else None
-    if not (frames and isinstance(frames, list) and all(isinstance(f, dict) for f in frames)):
-        raise InputError(f"{path.name} has no list of `frames`")
-
-    entries = (shared | frame for frame in frames)
-    return sorted(entries, key=lambda entry: name_order(str(_relative(entry, "file_path"))))
-
-
-def _relative(entry: dict[str, Any], key: str) -> PurePosixPath:
-    return PurePosixPath(str(entry.get(key, "")).replace("\\", "/"))
-
-
-@contextmanager
-def _naming_the_frame(entry: dict[str, Any]) -> Iterator[str]:
-    where = f"{FILE_NAME}, frame {entry.get('file_path', '')}"
-    try:
-        yield where
-    except InputError:
-        raise
-    except KeyError as error:
-        raise InputError(f"{where} has no {error.args[0]}") from error
-    except (TypeError, ValueError, ZeroDivisionError) as error:
-        raise InputError(f"{where}: {error}") from error
-
-
-def read_pose(entry: dict[str, Any]) -> Pose:
+def opencv_pose(world_from_camera: object, where: str) -> Pose:
     """`camera_from_world`, in OpenCV's axes."""
-    with _naming_the_frame(entry) as where:
-        matrix = np.array(entry["transform_matrix"], dtype=float)
-        return invert(checked_pose(matrix, where) @ _OPENGL_FROM_OPENCV)
+    return invert(listed_pose(world_from_camera, where) @ _OPENGL_FROM_OPENCV)
 
 
-def _read_lens(entry: dict[str, Any], image: Path) -> tuple[Intrinsics, tuple[float, ...]]:
-    with _naming_the_frame(entry) as where:
-        if entry.get("is_fisheye") or entry.get("camera_model", "OPENCV") not in _PINHOLE_MODELS:
+@dataclass(frozen=True)
+class ListedFrame:
+    file_name: str
+    settings: Mapping[str, Any]
+    """Its own, over those that the frames share."""
+
+    @property
+    def where(self) -> str:
+        return f"{self.file_name}, frame {self.path('file_path')}"
+
+    def path(self, key: str) -> PurePosixPath:
+        return PurePosixPath(str(self.settings.get(key, "")).replace("\\", "/").replace("\0", ""))
+
+    def pose(self) -> Pose:
+        if "transform_matrix" not in self.settings:
+            raise InputError(f"{self.where} has no transform_matrix")
+        return opencv_pose(self.settings["transform_matrix"], self.where)
+
+    def number(self, key: str, default: float | None = None) -> float:
+        if (value := self.settings.get(key, default)) is None:
+            raise InputError(f"{self.where} has no {key}")
+        with suppress(TypeError, ValueError, OverflowError):
+            if math.isfinite(number := float(value)):
+                return number
+        raise InputError(f"{self.where}: {key} is not a finite number")
+
+    def size(self, image: Path) -> tuple[float, float]:
+        """The width and height that the lens is stated for."""
+        if "w" not in self.settings:
+            return image_size(image)
+        if min(size := (self.number("w"), self.number("h"))) < 1:
+            raise InputError(f"{self.where}: w and h must be the image's size in pixels")
+        return size
+
+    def intrinsics(self, width: float, height: float) -> Intrinsics:
+        fx = self._focal("x", width) or self.number("fl_x")
+        centre = self.number("cx", width / 2), self.number("cy", height / 2)
+        pixels = np.array([fx, self._focal("y", height) or fx, *centre])
+        return checked_intrinsics(pixels / [width, height, width, height], self.where)
+
+    def _focal(self, axis: str, side: float) -> float:
+        """0 if it is not stated."""
+        if f"fl_{axis}" in self.settings:
+            return self.number(f"fl_{axis}")
+        slope = math.tan(self.number(f"camera_angle_{axis}", 0) / 2)
+        return slope and side / 2 / slope
+
+    def distortion(self) -> tuple[float, ...]:
+        model = self.settings.get("camera_model", "OPENCV")
+        if self.settings.get("is_fisheye") or model not in _PINHOLE_MODELS:
             raise InputError(
-                f"{where}: fisheye and panoramic cameras are not read; undistort first"
+                f"{self.where}: fisheye and panoramic cameras are not read; undistort first"
             )
-        distortion = tuple(float(entry.get(key, 0)) for key in ("k1", "k2", "p1", "p2", "k3"))
-        return checked_intrinsics(_intrinsics(entry, image), where), distortion
+        return tuple(self.number(key, 0) for key in ("k1", "k2", "p1", "p2", "k3"))
 
 
-def _intrinsics(entry: dict[str, Any], image: Path) -> Intrinsics:
-    width, height = image_size(image) if "w" not in entry else (entry["w"], entry["h"])
-    width, height = float(width), float(height)
-    if "fl_x" not in entry and "camera_angle_x" in entry:
-        fx = width / 2 / np.tan(float(entry["camera_angle_x"]) / 2)
-    else:
-        fx = entry["fl_x"]
-    pixels = [fx, entry.get("fl_y", fx), entry.get("cx", width / 2), entry.get("cy", height / 2)]
-    return np.array(pixels, dtype=float) / [width, height, width, height]
+def listed_frames(content: Any, file_name: str) -> list[ListedFrame]:
+    """In name order (2.jpg before 10.jpg)."""
+    frames = content.get("frames") if isinstance(content, dict) else None
+    if not (frames and isinstance(frames, list) and all(isinstance(f, dict) for f in frames)):
+        raise InputError(f"{file_name} has no list of `frames`")
+    return sorted((ListedFrame(file_name, ChainMap(f, content)) for f in frames), key=_by_name)
+
+
+def _by_name(frame: ListedFrame) -> str:
+    return name_order(str(frame.path("file_path")))
 
 
 def read_clip(name: str, path: Path, frame_rate: float) -> Clip:
     frames, missing, listings = [], [], Listings()
-    for row, entry in enumerate(read_entries(path)):
-        named = path.parent / _relative(entry, "file_path")
+    for row, listed in enumerate(listed_frames(read_json(path), path.name)):
+        named, pose = path.parent / listed.path("file_path"), listed.pose()
         if (image := listings.image(named)) is None:
             missing.append(named.name)
             continue
         truth, picture = listings.truth(image), Picture(image.name, image)
-        if (depth := path.parent / _relative(entry, "depth_file_path")).is_file():
+        if (depth := path.parent / listed.path("depth_file_path")).is_file():
             truth["depth"] = depth
-        time, (intrinsics, distortion) = round(row * 1e6 / frame_rate), _read_lens(entry, image)
-        frames.append(Frame(row, time, intrinsics, read_pose(entry), picture, truth, distortion))
+        time, intrinsics = round(row * 1e6 / frame_rate), listed.intrinsics(*listed.size(image))
+        frames.append(Frame(row, time, intrinsics, pose, picture, truth, listed.distortion()))
     if not frames:
-        raise InputError(f"none of the images that {FILE_NAME} names exists, such as {missing[0]}")
+        raise InputError(f"none of the images that {path.name} names exists, such as {missing[0]}")
     return Clip(name, name, tuple(frames), tuple(missing))

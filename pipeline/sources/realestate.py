@@ -3,27 +3,23 @@
 import re
 from pathlib import Path
 
-import numpy as np
-
 from viewshift.core.errors import InputError
 from viewshift.core.io.digest import digest
 from viewshift.core.io.images import files_by_stem
-from viewshift.core.io.text import read_text
+from viewshift.pipeline.sources.camera_rows import read_rows
 from viewshift.pipeline.sources.clip import (
     TRUTH_KINDS,
     Camera,
     Clip,
     Frame,
     checked_intrinsics,
-    checked_pose,
 )
 from viewshift.pipeline.sources.pictures import Picture
 from viewshift.pipeline.sources.videos import Packet, list_packets, match_times
 
-COLUMNS, HEAD_CHARACTERS = 19, 2000
+HEAD_CHARACTERS, MAX_TIME = 2000, 10**18
 CUT_SLACK_FRAMES = 2
 """Cutting tools round a clip's end either way."""
-_NUMBER = re.compile(r"[-+]?\.?\d[\d.,]*([eE][-+]?\d+)?")
 _URL = re.compile(r"\w+://[^\s\"]+")
 _YOUTUBE_ID = re.compile(r"(?:[?&]v=|youtu\.be/)([\w-]+)")
 
@@ -42,48 +38,18 @@ def read_url(path: Path) -> str | None:
 
 def read_cameras(path: Path) -> tuple[str | None, list[Camera]]:
     """The video that the file names, if any, and its cameras in time order."""
-    video, cameras = None, dict[int, Camera]()
-    for number, line in enumerate(read_text(path).splitlines(), start=1):
-        cells, where = _cells(line), f"{path.name} line {number}"
-        if not cells or cells[0].startswith("#"):
-            continue
-        # Before the first row, anything that is not mostly numbers is a title or the URL.
-        if not cameras and sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) < COLUMNS // 2:
-            video = video_name(url[0]) if (url := _URL.search(line)) else video
-            continue
-        camera = _camera(cells, len(cameras), where)
-        if camera.time in cameras:
-            raise InputError(f"{where}: the time {camera.time} stands twice")
-        cameras[camera.time] = camera
-    if not cameras:
-        raise InputError(f"{path.name} has no camera rows (a time and 18 numbers)")
-    return video, [cameras[time] for time in sorted(cameras)]
-
-
-def _cells(line: str) -> list[str]:
-    cells = re.findall(r'[^\s;"]+', line)
-    return (
-        cells
-        if len(cells) == COLUMNS and not cells[0].endswith(",")
-        else re.findall(r'[^\s;",]+', line)
-    )
-
-
-def _camera(cells: list[str], row: int, where: str) -> Camera:
-    if len(cells) != COLUMNS:
-        raise InputError(f"{where} has {len(cells)} values; a camera row has {COLUMNS}")
-    if not re.fullmatch(r"\d{1,18}(\.0*)?", cells[0], re.ASCII):
-        raise InputError(f"{where}: the time {cells[0]} is not whole microseconds")
-    try:
-        values = np.array([cell.replace(",", ".") for cell in cells[1:]], dtype=float)
-    except ValueError as error:
-        raise InputError(f"{where}: {error}") from error
-    return Camera(
-        row,
-        int(cells[0].partition(".")[0]),
-        checked_intrinsics(values[:4], where),
-        checked_pose(values[6:].reshape(3, 4), where),
-    )
+    cameras = dict[int, Camera]()
+    for row in read_rows(path):
+        # A spreadsheet's 1.57E+08 has lost the digits that name the frame.
+        rounded = int(row.time.as_tuple().exponent) > 0
+        if rounded or not 0 <= row.time < MAX_TIME or row.time % 1:
+            raise InputError(f"{row.where}: the time {row.time} is not whole microseconds")
+        if (time := int(row.time)) in cameras:
+            raise InputError(f"{row.where}: the time {time} stands twice")
+        lens = checked_intrinsics(row.lens, row.where)
+        cameras[time] = Camera(len(cameras), time, lens, row.camera_from_world)
+    url = read_url(path)
+    return url and video_name(url), [cameras[time] for time in sorted(cameras)]
 
 
 def read_clip(name: str, camera_file: Path, footage: Path | None) -> Clip:

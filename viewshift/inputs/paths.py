@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Pose, invert, make_pose, relative_pose
 from viewshift.core.io.text import read_text
-from viewshift.pipeline.sources import nerfstudio, realestate
+from viewshift.pipeline.sources.camera_files import read_path_cameras
 
 MOVES = ("right", "up", "forward", "yaw", "pitch", "roll", "orbit")
 PRESETS = {
@@ -68,7 +68,7 @@ def camera_path(
     if _is_file(text):
         content = read_text(Path(text))
         if Path(text).suffix.lower() == ".json" or not _NAMES_A_MOVE.search(content):
-            return _from_cameras(_file_poses(Path(text)), amount, frames, scene_depth)
+            return _from_cameras(read_path_cameras(Path(text)), amount, frames, scene_depth)
         keys = _keyframes(content.splitlines(), f"{Path(text).name} line", skip_titles=True)
     elif "=" in text:
         keys = _keyframes(text.split(";"), "--path keyframe", skip_titles=False)
@@ -123,12 +123,6 @@ def _through(keys: np.ndarray, frames: int) -> np.ndarray:
         keys = np.vstack([np.zeros(len(MOVES)), keys])
     curve = PchipInterpolator(np.linspace(0, 1, len(keys)), keys)
     return np.array([move(*key) for key in curve(np.linspace(0, 1, frames))])
-
-
-def _file_poses(path: Path) -> list[Pose]:
-    if path.suffix.lower() == ".json":
-        return [nerfstudio.read_pose(entry) for entry in nerfstudio.read_entries(path)]
-    return [camera.camera_from_world for camera in realestate.read_cameras(path)[1]]
 
 
 def _from_cameras(

@@ -1,6 +1,8 @@
 """Users' text files."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from viewshift.core.errors import InputError
 
@@ -16,3 +18,11 @@ def read_text(path: Path, megabytes: int = MAX_MEGABYTES) -> str:
         raise InputError(f"{path.name} is not UTF-8 text; save it as UTF-8") from error
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def read_json(path: Path) -> Any:
+    text = read_text(path)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path.name} is not JSON: {error}") from error
