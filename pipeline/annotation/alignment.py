@@ -49,7 +49,7 @@ def align_clip(
     cameras: Sequence[Camera], greys: Sequence[np.ndarray], disparities: Sequence[np.ndarray]
 ) -> list[DepthView]:
     disparities = [_standardised(disparity) for disparity in disparities]
-    evidence = gather_parallax(cameras, greys)
+    cameras, evidence = gather_parallax(cameras, greys)
     views = [
         _from_parallax(camera, disparity, parallax)
         for camera, disparity, parallax in zip(cameras, disparities, evidence, strict=True)
@@ -69,8 +69,8 @@ def scale_given_depth(
     cameras: Sequence[Camera], greys: Sequence[np.ndarray], metres: Sequence[np.ndarray]
 ) -> list[DepthView]:
     """Measured depth needs one scale for the clip, since cameras are often not in metres."""
-    ratios = []
-    for depth, parallax in zip(metres, gather_parallax(cameras, greys), strict=True):
+    (cameras, evidence), ratios = gather_parallax(cameras, greys), []
+    for depth, parallax in zip(metres, evidence, strict=True):
         products = sample_nearest(depth, parallax.uv) * parallax.inverse_depth
         telling = (products > 0) & (parallax.inverse_depth > 2 * parallax.noise)
         ratios += [np.median(products[telling])] if telling.sum() >= MIN_MATCHES else []

@@ -34,28 +34,35 @@ def typical_inverse_depth(parallax: Parallax) -> float | None:
     return float(np.median(parallax.inverse_depth[telling]))
 
 
-def gather_parallax(cameras: Sequence[Camera], greys: Sequence[np.ndarray]) -> list[Parallax]:
-    """Each frame's own matches, and its neighbours' moved into it, which averages pose errors."""
+def gather_parallax(
+    cameras: Sequence[Camera], greys: Sequence[np.ndarray]
+) -> tuple[list[Camera], list[Parallax]]:
+    """Each frame's own matches, and its neighbours' moved into it, which averages pose errors.
+
+    The cameras come back with the focal length that the matches were solved with.
+    """
     matches = _match_partners(cameras, greys)
     zoom = best_zoom([pair for pairs in matches for pair in pairs])
+    cameras = [
+        Camera(c.row, c.time, c.intrinsics * [zoom, zoom, 1, 1], c.camera_from_world)
+        for c in cameras
+    ]
     own = [Parallax.joined([pair.parallax(zoom) for pair in pairs]) for pairs in matches]
     telling = [typical_inverse_depth(parallax) is not None for parallax in own]
     gathered = []
     for index, camera in enumerate(cameras):
         nearby = range(max(index - SHARING_FRAMES, 0), min(index + SHARING_FRAMES + 1, len(own)))
-        shared = [
-            _moved(own[i], cameras[i], camera, zoom) for i in nearby if i != index and telling[i]
-        ]
+        shared = [_moved(own[i], cameras[i], camera) for i in nearby if i != index and telling[i]]
         gathered.append(Parallax.joined([own[index], *shared]))
-    return gathered
+    return cameras, gathered
 
 
-def _moved(parallax: Parallax, source: Camera, target: Camera, zoom: float) -> Parallax:
+def _moved(parallax: Parallax, source: Camera, target: Camera) -> Parallax:
     sure = parallax.inverse_depth > parallax.noise
-    inverse_depth, lens = parallax.inverse_depth[sure], np.array([zoom, zoom, 1, 1])
-    points = pinhole.rays(parallax.uv[sure], source.intrinsics * lens) / inverse_depth[:, None]
+    inverse_depth = parallax.inverse_depth[sure]
+    points = pinhole.rays(parallax.uv[sure], source.intrinsics) / inverse_depth[:, None]
     pose = relative_pose(source.camera_from_world, target.camera_from_world)
-    uvz = pinhole.project(pinhole.transform(points, pose), target.intrinsics * lens)
+    uvz = pinhole.project(pinhole.transform(points, pose), target.intrinsics)
     inside = pinhole.in_frame(uvz)
     z = uvz[inside, 2]
     return Parallax(

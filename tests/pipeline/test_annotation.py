@@ -1,9 +1,18 @@
+import cv2
 import numpy as np
 import pytest
 from footage import LENS, flat_view, room, shifted, texture
 
 from viewshift import move
-from viewshift.core.geometry.pinhole import camera_at, make_pose, project, rays, transform
+from viewshift.core.geometry.pinhole import (
+    camera_at,
+    invert,
+    make_pose,
+    pixel_centres,
+    project,
+    rays,
+    transform,
+)
 from viewshift.core.labels import scores
 from viewshift.core.labels.regions import split_objects
 from viewshift.core.labels.vocabulary import IDS
@@ -138,6 +147,25 @@ def test_a_wrongly_stated_focal_length_is_found():
         stated = (LENS * [factor, factor, 1, 1],) * 2
         matches = Matches(uv, seen_at, stated, pose, np.array([256, 256]))
         assert best_zoom([matches]) == pytest.approx(1 / factor)
+
+
+def test_views_hold_the_lens_that_their_depth_was_made_with():
+    lens, rng = np.array([0.6, 0.6, 0.5, 0.5]), np.random.default_rng(0)
+    wall, cameras, greys, depths = texture(0, 800, 800), [], [], []
+    for number in range(5):
+        pose = move(yaw=9 * number - 18, pitch=rng.uniform(-9, 9), right=0.04 * number)
+        # A wall at z = 1.
+        ahead = rays(pixel_centres(256, 256), lens) @ pose[:3, :3]
+        depths.append(1 / ahead[..., 2])
+        on_wall = (invert(pose)[:2, 3] + ahead[..., :2] * depths[-1][..., None]) * 150 + 400
+        greys.append(cv2.remap(wall, on_wall.astype(np.float32), None, cv2.INTER_LINEAR))
+        cameras.append(Camera(number, number, lens * [1.2, 1.2, 1, 1], pose))
+    for views in (
+        alignment.align_clip(cameras, greys, [1 / z for z in depths]),
+        alignment.scale_given_depth(cameras, greys, depths),
+    ):
+        stored = tables.read_depth(tables.depth_table("clip", views))
+        assert stored[2].camera.intrinsics == pytest.approx(lens, rel=0.03)
 
 
 def test_given_depth_is_scaled_to_the_cameras(walk):
