@@ -130,7 +130,7 @@ def match(
     homography = _plane_homography(size, intrinsics, target_from_source, guess)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     warped = cv2.warpPerspective(target, homography, tuple(size), None, flags, cv2.BORDER_REPLICATE)
-    start, end = _consistent_flow(source, corners, warped)
+    start, end = consistent_flow(source, corners, warped)
     landed = np.c_[end, np.ones(len(end))] @ homography.T
     uv, seen_at = (start + 0.5) / size, (landed[:, :2] / landed[:, 2:] + 0.5) / size
     kept = np.flatnonzero(((seen_at > 0.01) & (seen_at < 0.99)).all(axis=1) & (landed[:, 2] > 0))
@@ -148,7 +148,7 @@ def _plane_homography(
     return to_pixels(intrinsics[1]) @ motion @ np.linalg.inv(to_pixels(intrinsics[0]))
 
 
-def _consistent_flow(
+def consistent_flow(
     source: np.ndarray, start: np.ndarray, target: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The points whose Lucas-Kanade flow leads back to them, as (x, y) pixels in both frames."""
