@@ -8,7 +8,7 @@ from typing import Any
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.pipeline.sources.index import build_index, write_index
-from viewshift.pipeline.sources.pair_lists import PairList, read_pair_list
+from viewshift.pipeline.sources.pair_lists import PairList, moving_pairs, read_pair_list
 from viewshift.workspace.cache import cache_folder
 from viewshift.workspace.common import (
     DATA,
@@ -44,12 +44,14 @@ def _account_for(listed: PairList, entries: list[Entry]) -> dict[str, Any]:
     if not listed:
         return {}
     found = {entry.clip: len(entry.listed) // 2 for entry in entries if entry.listed}
+    moving = {clip: moving_pairs(pairs) for clip, pairs in listed.items()}
     account = {
         "pairs_listed": sum(map(len, listed.values())),
+        "pairs_of_one_frame": sum(len(listed[clip]) - len(moving[clip]) for clip in listed),
         "pairs_found": sum(found.values()),
         "clips_found": [*found],
-        "clips_absent": [clip for clip, pairs in listed.items() if pairs and clip not in found],
-        "clips_null": [clip for clip, pairs in listed.items() if not pairs],
+        "clips_absent": [clip for clip, pairs in moving.items() if pairs and clip not in found],
+        "clips_null": [clip for clip, pairs in moving.items() if not pairs],
     }
     counts = (f"{n if isinstance(n, int) else len(n)} {name}" for name, n in account.items())  # type: ignore[arg-type]
     print("pair list:", ", ".join(counts).replace("_", " "))

@@ -160,7 +160,7 @@ def write_colmap(folder, poses, camera="PINHOLE 128 128 64 64 64 64"):
     (folder / "sparse/0/cameras.txt").write_text(f"# Cameras\n1 {camera}\n")
 
 
-def write_chunk(folder, poses, cut_short=None):
+def write_chunk(folder, poses, cut_short=None, **changes):
     jpegs = [cv2.imencode(".jpg", texture(index))[1] for index in range(len(poses))]
     record = {
         "key": "clip",
@@ -169,7 +169,7 @@ def write_chunk(folder, poses, cut_short=None):
         "cameras": torch.tensor(np.array([[*LENS, 0, 0, *pose[:3].ravel()] for pose in poses])),
         "images": [torch.tensor(j[:900] if i == cut_short else j) for i, j in enumerate(jpegs)],
     }
-    torch.save([record], folder / "000000.torch")
+    torch.save([record | changes], folder / "000000.torch")
 
 
 def write_video(path, frames, rate=Fraction(30000, 1001)):

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.core.io.images import files_by_stem, name_order
-from viewshift.pipeline.sources.clip import Clip, Frame, Listings
+from viewshift.pipeline.sources.clip import Clip, Frame
+from viewshift.pipeline.sources.listings import Listings
 from viewshift.pipeline.sources.pictures import Picture
 from viewshift.pipeline.sources.videos import list_packets
 
@@ -17,7 +18,7 @@ def read_clip(name: str, path: Path, frame_rate: float) -> Clip:
         images = sorted(files_by_stem(path).values(), key=lambda image: name_order(image.name))
         truth = Listings().truth
         frames = [
-            Frame(row, round(row * 1e6 / frame_rate), *_PLACEHOLDER, Picture(i.name, i), truth(i))
+            Frame(row, round(row * 1e6 / frame_rate), *_PLACEHOLDER, _photo(i), truth(i))
             for row, i in enumerate(images)
         ]
     else:
@@ -25,4 +26,8 @@ def read_clip(name: str, path: Path, frame_rate: float) -> Clip:
             Frame(row, packet.time, *_PLACEHOLDER, Picture(str(packet.time), path, packet=packet))
             for row, packet in enumerate(list_packets(path))
         ]
-    return Clip(name, name, tuple(frames), posed=False)
+    return Clip(name, "", tuple(frames), posed=False)
+
+
+def _photo(path: Path) -> Picture:
+    return Picture(path.name, path, by_exif=True)

@@ -1,14 +1,16 @@
-"""pixelSplat's chunks: lists of RealEstate10K clips, each with its cameras and its JPEGs."""
+"""pixelSplat's chunks: lists of clips, each with its cameras and its JPEGs."""
 
-import pickle
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from viewshift.core.errors import InputError
-from viewshift.pipeline.sources.clip import Clip, Frame, checked_intrinsics, checked_pose
+from viewshift.core.io.text import printable
+from viewshift.pipeline.sources.addresses import find_address, video_name
+from viewshift.pipeline.sources.clip import MAX_TIME, Clip, Frame, checked_intrinsics, listed_pose
 from viewshift.pipeline.sources.pictures import Picture
-from viewshift.pipeline.sources.realestate import video_name
 
 SUFFIX = ".torch"
 
@@ -21,15 +23,8 @@ def _load(path: Path, _modified: int) -> dict[str, dict[str, Any]]:
     try:
         # Tensors and plain containers only: nothing in the file is ever run.
         records = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
-        return {str(record["key"]): record for record in records}
-    except (
-        OSError,
-        RuntimeError,
-        pickle.UnpicklingError,
-        KeyError,
-        TypeError,
-        IndexError,
-    ) as error:
+        return {printable(str(record["key"])): record for record in records}
+    except Exception as error:  # on damaged bytes, torch raises a dozen kinds
         raise InputError(f"{path.name} is damaged, or is not a pixelSplat chunk") from error
 
 
@@ -38,21 +33,21 @@ def clip_names(path: Path) -> list[str]:
 
 
 def read_clip(name: str, path: Path) -> Clip:
-    where, frames = f"{path.name}, clip {name}", {}
+    where, frames = f"{path.name}, clip {name}", dict[int, Frame]()
+    record = _load(path, path.stat().st_mtime_ns).get(name, {})
     try:
-        record = _load(path, path.stat().st_mtime_ns)[name]
-        rows = (record["timestamps"].tolist(), record["cameras"].double().numpy(), record["images"])
-        for row, (time, camera, jpeg) in enumerate(zip(*rows, strict=True)):
-            frames[time] = Frame(
-                row,
-                time,
-                checked_intrinsics(camera[:4], where),
-                checked_pose(camera[6:].reshape(3, 4), where),
-                Picture(f"{time}.jpg", path, jpeg.numpy().tobytes()),
-            )
-    except InputError:
-        raise
-    except (KeyError, AttributeError, TypeError, ValueError) as error:
+        times = [*map(int, record["timestamps"])]
+        cameras = np.array([np.asarray(camera) for camera in record["cameras"]], float)
+        jpegs = [np.asarray(image, np.uint8).tobytes() for image in record["images"]]
+        rows = [*zip(times, cameras.reshape(len(times), 18), jpegs, strict=True)]
+    except (LookupError, TypeError, ValueError, OverflowError, RuntimeError) as error:
         raise InputError(f"{where} needs a time, 18 numbers and a JPEG for each frame") from error
-    video = video_name(str(record["url"])) if record.get("url") else name
-    return Clip(name, video, tuple(frames[time] for time in sorted(frames)))
+    untimed = len({*times}) == 1
+    for row, (stated, camera, jpeg) in enumerate(rows):
+        if (time := row if untimed else stated) in frames or not 0 <= time < MAX_TIME:
+            raise InputError(f"{where}: the time {time} stands twice, or is out of range")
+        lens, pose = checked_intrinsics(camera[:4], where), listed_pose(camera[6:], where)
+        frames[time] = Frame(row, time, lens, pose, Picture(f"{time}.jpg", path, jpeg))
+    # DL3DV's converters put a folder's name there, which many scenes share.
+    url = find_address(printable(str(record.get("url", ""))))
+    return Clip(name, video_name(url) if url else "", tuple(frames[t] for t in sorted(frames)))

@@ -1,8 +1,7 @@
 """The one record that every form of footage is read into."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -12,10 +11,11 @@ import numpy as np
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics, Pose, make_pose
 from viewshift.core.io import images
+from viewshift.pipeline.sources.lenses import turned_lens, undistortion
 from viewshift.pipeline.sources.pictures import Picture, read_pictures
 
-TRUTH_KINDS = ("labels", "depth", "instances")
-MAX_DISTANCE = 1e12
+MAX_DISTANCE, MAX_DISTORTION, MAX_TIME = 1e12, 1e6, 10**18
+MIN_STEP_MICROSECONDS = 1000
 
 
 @dataclass(frozen=True)
@@ -32,40 +32,58 @@ class Camera:
 class Frame(Camera):
     picture: Picture
     truth: dict[str, Path] = field(default_factory=dict)
-    """Those of `TRUTH_KINDS` that the source has for this frame."""
+    """The labels, depth and instances that the source has for this frame."""
     distortion: tuple[float, ...] = ()
-    """In OpenCV's order, k1 k2 p1 p2 k3 ...; everything read from the frame comes undistorted."""
+    """Everything read from the frame comes undistorted."""
+    lens_model: str = "OPENCV"
+    """What the distortion's terms mean: see `lenses.undistortion`."""
+    aspect: float | None = None
+    """The camera's width over its height, if its file states them."""
+    turns: int = 0
+    """Anticlockwise quarter turns from the stored pixels to those that the camera describes."""
+
+    @property
+    def _camera_aspect(self) -> float:
+        return self.aspect or self.intrinsics[1] / self.intrinsics[0]
+
+    def is_sideways(self, aspect: float) -> bool:
+        """Whether a picture of that shape is wide where the camera is tall, or the reverse."""
+        shapes = np.log([aspect, self._camera_aspect])
+        return bool(shapes.prod() < 0 and np.abs(shapes).min() > images.ASPECT_SLACK)
+
+    def require_shape(self, width: int, height: int) -> None:
+        """With no size stated, the lens is in shares of the picture, and survives any stretch."""
+        differs = abs(np.log(width / height / self._camera_aspect)) > images.ASPECT_SLACK
+        if differs and (self.aspect or self.is_sideways(width / height)):
+            raise InputError(
+                f"frame {self.picture.name} is {width}x{height}, but its camera is "
+                f"{self._camera_aspect:.2f} times as wide as high: it was cropped or turned "
+                "after the cameras were found"
+            )
 
     def read_truth(self, kind: str, size: int) -> np.ndarray:
         if kind not in self.truth:
             raise InputError(f"{self.picture.path} has no {kind}/{self.picture.path.stem}.png")
         read = {"labels": images.read_labels, "depth": images.read_depth}.get(kind, images.read_ids)
-        truth = self.undistort(read(self.truth[kind]), cv2.INTER_NEAREST)
-        return images.stretch_nearest(truth, size, size)
+        truth = read(self.truth[kind])
+        if self.turns % 2 and self.is_sideways(truth.shape[0] / truth.shape[1]):
+            # It has the upright photo's shape, so it was drawn on that.
+            truth = np.rot90(truth, -self.turns)
+        return images.stretch_nearest(self.corrected(truth, cv2.INTER_NEAREST), size, size)
 
-    def undistort(self, image: np.ndarray, interpolation: int) -> np.ndarray:
-        if not any(self.distortion):
-            return image
-        x, y = _undistortion(tuple(self.intrinsics), self.distortion, *image.shape[:2])
-        return cv2.remap(image, x, y, interpolation, borderMode=cv2.BORDER_REPLICATE)
-
-
-@lru_cache(maxsize=2)
-def _undistortion(
-    intrinsics: tuple[float, ...], distortion: tuple[float, ...], height: int, width: int
-) -> tuple[np.ndarray, np.ndarray]:
-    fx, fy, cx, cy = np.multiply(intrinsics, [width, height, width, height])
-    matrix = np.array([[fx, 0, cx - 0.5], [0, fy, cy - 0.5], [0, 0, 1]])
-    return cv2.initUndistortRectifyMap(
-        matrix, np.array(distortion), np.eye(3), matrix, (width, height), cv2.CV_32FC1
-    )
+    def corrected(self, stored: np.ndarray, interpolation: int) -> np.ndarray:
+        if any(self.distortion):
+            lens = tuple(turned_lens(self.intrinsics, -self.turns))
+            x, y = undistortion(lens, self.lens_model, self.distortion, *stored.shape[:2])
+            stored = cv2.remap(stored, x, y, interpolation, borderMode=cv2.BORDER_REPLICATE)
+        return np.ascontiguousarray(np.rot90(stored, self.turns))
 
 
 @dataclass(frozen=True)
 class Clip:
     name: str
     video: str
-    """Clips of one video share a split."""
+    """Clips of one video share a split. A reader that finds no address leaves it empty."""
     frames: tuple[Frame, ...]
     """The frames that exist, in time order."""
     missing: tuple[str, ...] = ()
@@ -76,9 +94,12 @@ class Clip:
     def images(self, indices: Iterable[int] | None = None) -> Iterator[np.ndarray]:
         """RGB pictures of all frames, or of those at these rising indices."""
         frames = self.frames if indices is None else [self.frames[index] for index in indices]
-        pictures = read_pictures([frame.picture for frame in frames], upright=not self.posed)
+        pictures = read_pictures([frame.picture for frame in frames])
         for frame, image in zip(frames, pictures, strict=True):
-            yield frame.undistort(image, cv2.INTER_LINEAR)
+            if frame.picture.packet:
+                # Photos were checked by their headers; a video's turn shows only in its frames.
+                frame.require_shape(image.shape[1], image.shape[0])
+            yield frame.corrected(image, cv2.INTER_LINEAR)
 
     def image_batches(self, size: int) -> Iterator[list[np.ndarray]]:
         every = self.images()
@@ -86,21 +107,9 @@ class Clip:
             yield batch
 
 
-class Listings:
-    """Finds images by stem, and lists each folder only once."""
-
-    def __init__(self) -> None:
-        self._listed = cache(images.files_by_stem)
-
-    def image(self, named: Path) -> Path | None:
-        """Blender's exports leave out the suffix, and Windows does not mind its case."""
-        listed = self._listed(named.parent)
-        return named if named.is_file() else listed.get(named.name) or listed.get(named.stem)
-
-    def truth(self, image: Path) -> dict[str, Path]:
-        """What lies beside the image's folder."""
-        found = {k: self._listed(image.parent.parent / k).get(image.stem) for k in TRUTH_KINDS}
-        return {kind: path for kind, path in found.items() if path}
+def are_frame_numbers(times: Sequence[int]) -> bool:
+    """They lie closer than any camera films, as in DL3DV's chunks."""
+    return len(times) > 1 and bool(np.median(np.diff(times)) < MIN_STEP_MICROSECONDS)
 
 
 def checked_pose(matrix: np.ndarray, where: str) -> Pose:
@@ -124,6 +133,12 @@ def listed_pose(values: object, where: str) -> Pose:
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{where}: a pose must be a 3x4 or 4x4 matrix of numbers") from error
     return checked_pose(matrix.reshape(-1, 4) if matrix.shape in ((12,), (16,)) else matrix, where)
+
+
+def checked_distortion(terms: tuple[float, ...], where: str) -> tuple[float, ...]:
+    if not all(abs(term) < MAX_DISTORTION for term in terms):
+        raise InputError(f"{where}: no lens has a distortion term above {MAX_DISTORTION:g}")
+    return terms
 
 
 def checked_intrinsics(values: np.ndarray, where: str) -> Intrinsics:

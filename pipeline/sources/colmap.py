@@ -16,14 +16,22 @@ from typing import Any
 import numpy as np
 
 from viewshift.core.errors import InputError
-from viewshift.core.geometry.pinhole import Intrinsics
 from viewshift.core.io.images import name_order
 from viewshift.core.io.text import read_text
-from viewshift.pipeline.sources.clip import Clip, Frame, Listings, checked_intrinsics, checked_pose
+from viewshift.pipeline.sources.clip import (
+    Clip,
+    Frame,
+    checked_distortion,
+    checked_intrinsics,
+    checked_pose,
+)
+from viewshift.pipeline.sources.listings import Listings
 from viewshift.pipeline.sources.pictures import Picture
 
 FILE_NAMES = ("images.bin", "images.txt")
-_MODELS = ("SIMPLE_PINHOLE", "PINHOLE", "SIMPLE_RADIAL", "RADIAL", "OPENCV", "FULL_OPENCV")
+_OPENCV_MODELS = ("PINHOLE", "RADIAL", "OPENCV", "FULL_OPENCV")
+_IMAGE_BYTES = 73
+"""Of a binary record, without its name and its points."""
 _MAX_TEXT_MEGABYTES, _SPARE_BYTES = 2048, 2**29
 
 
@@ -37,13 +45,26 @@ def _rows(path: Path) -> Iterator[str]:
             yield line
 
 
+def _image_rows(path: Path) -> list[list[str]]:
+    """Each image's row is followed by one of points, which may be empty and ends in a number."""
+    rows = (row for row in _rows(path) if not row.rsplit(maxsplit=1)[-1].lstrip("-").isdigit())
+    return [row.split(maxsplit=9) for row in rows]
+
+
+def count_images(path: Path) -> int:
+    """Without loading the model; 0 if it is plainly damaged."""
+    try:
+        if path.suffix == ".txt":
+            return len(_image_rows(path))
+        with path.open("rb") as file:
+            count = int.from_bytes(file.read(8), "little")
+        return count if count * _IMAGE_BYTES < path.stat().st_size else 0
+    except (InputError, OSError):
+        return 0
+
+
 def _load_text(model: Any, source: Path, scratch: Path) -> None:
-    # Each image's row is followed by one of points, which may be empty and ends in a number.
-    rows = [
-        row.split(maxsplit=9)
-        for row in _rows(source / "images.txt")
-        if not row.rsplit(maxsplit=1)[-1].lstrip("-").isdigit()
-    ]
+    rows = _image_rows(source / "images.txt")
     images = [[str(number), *row[1:9], "unnamed\n"] for number, row in enumerate(rows)]
     cameras = [
         [cell.removesuffix(".0") for cell in row.split()]  # Scripts write sizes such as 640.0.
@@ -70,7 +91,9 @@ def _load_binary(model: Any, source: Path, scratch: Path) -> None:
     model.read_binary(scratch)
     # pycolmap reads on past a file's end, so count the bytes that its records should have taken.
     cameras = (24 + 8 * len(camera.params) for camera in model.cameras.values())
-    images = (73 + len(i.name.encode()) + 24 * i.num_points2D() for i in model.images.values())
+    images = (
+        _IMAGE_BYTES + len(i.name.encode()) + 24 * i.num_points2D() for i in model.images.values()
+    )
     for (name, size), records in zip(sizes.items(), (cameras, images), strict=True):
         if size != 8 + sum(records):
             raise ValueError(f"{name} is not as long as its records")
@@ -112,12 +135,23 @@ def _read_model(path: Path) -> dict[str, list]:
     return answer
 
 
-def _lens(model: str, width: int, height: int, values: list[float]) -> tuple[Intrinsics, tuple]:
-    if model not in _MODELS:
+def _lens(model: str, width: int, height: int, values: list[float]) -> dict[str, Any]:
+    """A frame's fields."""
+    family = model.removeprefix("SIMPLE_")
+    if family not in (*_OPENCV_MODELS, "FOV", "DIVISION"):
         raise InputError("fisheye and panoramic cameras are not read; undistort first")
+    if not (width and height):
+        raise InputError("COLMAP's camera has no size")
     values = [values[0], *values] if model.startswith(("SIMPLE", "RADIAL")) else values
-    intrinsics = np.divide(values[:4], [width, height, width, height])
-    return checked_intrinsics(intrinsics, "COLMAP's camera"), (*values[4:], *[0.0] * 8)[:8]
+    intrinsics, terms = np.divide(values[:4], [width, height, width, height]), tuple(values[4:])
+    if family in _OPENCV_MODELS:
+        family, terms = "OPENCV", (*terms, *[0.0] * 8)[:8]
+    return {
+        "intrinsics": checked_intrinsics(intrinsics, "COLMAP's camera"),
+        "distortion": checked_distortion(terms, "COLMAP's camera"),
+        "lens_model": family,
+        "aspect": width / height,
+    }
 
 
 def read_clip(name: str, path: Path, folder: Path | None, frame_rate: float) -> Clip:
@@ -127,15 +161,19 @@ def read_clip(name: str, path: Path, folder: Path | None, frame_rate: float) -> 
     lenses = {number: _lens(*camera) for number, *camera in model["cameras"]}
     images = sorted(model["images"], key=lambda image: name_order(image[0]))
     for row, (file, camera, matrix) in enumerate(images):
-        if (found := listings.image(folder / file.replace("\\", "/"))) is None:
+        if (found := listings.find(folder / file.replace("\\", "/").replace("\0", ""))) is None:
             missing.append(file)
             continue
-        (intrinsics, distortion), time = lenses[camera], round(row * 1e6 / frame_rate)
-        pose, picture = checked_pose(np.array(matrix), file), Picture(file, found)
-        frames.append(
-            Frame(row, time, intrinsics, pose, picture, listings.truth(found), distortion)
+        frame = Frame(
+            row,
+            round(row * 1e6 / frame_rate),
+            camera_from_world=checked_pose(np.array(matrix), file),
+            picture=Picture(file, found),
+            truth=listings.truth(found),
+            **lenses[camera],
         )
-    return Clip(name, name, tuple(frames), tuple(missing))
+        frames.append(frame)
+    return Clip(name, "", tuple(frames), tuple(missing))
 
 
 def _answer(path: Path, scratch: Path) -> dict[str, list] | str:

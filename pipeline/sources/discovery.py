@@ -5,56 +5,31 @@ A source may hold 80,000 clips, so paths are plain strings here and frame folder
 
 import os
 import posixpath
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from viewshift.core.errors import InputError
+from viewshift.core.io.digest import digest
 from viewshift.core.io.images import FRAME_SUFFIXES
-from viewshift.pipeline.sources import bare, chunks, colmap, nerfstudio, realestate
-from viewshift.pipeline.sources.clip import TRUTH_KINDS, Clip
+from viewshift.core.io.text import printable
+from viewshift.pipeline.sources import chunks, colmap, nerfstudio, realestate
+from viewshift.pipeline.sources.addresses import video_name
+from viewshift.pipeline.sources.colmap_projects import choose_models
+from viewshift.pipeline.sources.listings import TRUTH_KINDS
+from viewshift.pipeline.sources.location import Location
+from viewshift.pipeline.sources.places import known_as, place_name
+from viewshift.pipeline.sources.splits import folder_split
 from viewshift.pipeline.sources.videos import VIDEO_SUFFIXES
 
 _NOT_FOOTAGE = (*TRUTH_KINDS, "__MACOSX")
-_NOT_CAMERAS = ("readme", "license", "licence", "notes", "cameras", "points3d", "rigs", "frames")
-_ID_IN_BRACKETS = re.compile(r".*\[([\w-]+)\]")
-"""How yt-dlp names a file by default."""
-
-
-@dataclass(frozen=True, slots=True)
-class Location:
-    """Where a clip lies, relative to the source folder."""
-
-    name: str
-    form: str
-    """`realestate`, `chunk`, `nerfstudio`, `colmap`, `bare`, or `stray`: not to be annotated."""
-    cameras: str | None
-    frames: str | None = None
-
-    def read(self, source: Path, frame_rate: float) -> Clip:
-        cameras = source / (self.cameras or "")
-        frames = None if self.frames is None else source / self.frames
-        match self.form:
-            case "realestate":
-                return realestate.read_clip(self.name, cameras, frames)
-            case "chunk":
-                return chunks.read_clip(self.name, cameras)
-            case "nerfstudio":
-                return nerfstudio.read_clip(self.name, cameras, frame_rate)
-            case "colmap":
-                return colmap.read_clip(self.name, cameras, frames, frame_rate)
-            case "bare" if frames:
-                return bare.read_clip(self.name, frames, frame_rate)
-        if self.cameras:
-            raise InputError(f"another COLMAP model of {self.frames}/ is read in its place")
-        raise InputError("no camera file goes with it")
+_NOT_CAMERAS = ("cameras", "points3d", "rigs", "frames")
 
 
 @dataclass
 class _Survey:
     files: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    """Paths by what they are: a form's camera file, or `bare` footage."""
+    """Paths by what they are: a form's camera file, `bare` footage, or other `text`."""
     named: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Folders and videos by the name that a camera file would know them by."""
 
@@ -62,37 +37,36 @@ class _Survey:
 def discover(source: Path) -> list[Location]:
     """A chunk has one location for all its clips."""
     if source.is_file() and source.suffix.lower() in VIDEO_SUFFIXES:
-        return [Location(source.stem, "bare", None, "")]
+        name = printable(source.stem)
+        return [Location(name, "bare", None, "", known_as(name))]
     if not source.is_dir():
         raise InputError(f"data.source: {source} is not a folder or a video")
     survey = _survey(source)
     found = [_with_footage(source, path, survey) for path in survey.files["realestate"]]
-    # Videos that outnumber RealEstate10K's camera files are not someone's own footage.
-    loose = "stray" if any(location.frames is not None for location in found) else "bare"
+    has_realestate = any(location.frames is not None for location in found)
     found += [Location(_stem(path), "chunk", path) for path in survey.files["chunk"]]
-    found += [
-        Location(posixpath.basename(posixpath.dirname(path)) or source.name, "nerfstudio", path)
-        for path in survey.files["nerfstudio"]
-    ]
-    models = _colmap_models(source, survey.files["colmap"])
-    projects = [posixpath.dirname(model.frames or "") for model in models]
-    claimed = {location.frames for location in found}
-    found += models + [
-        Location(_stem(path) or source.name, loose, None, path)
-        for path in survey.files["bare"]
-        if path not in claimed and not any(Path(path).is_relative_to(p) for p in projects)
-    ]
+    scans = [_transforms(source, path) for path in survey.files["nerfstudio"]]
+    scans += choose_models(source, survey.files["colmap"], {scan.frames or "" for scan in scans})
+    found += scans + _loose(source, survey, found + scans, has_realestate)
     if not found:
         raise InputError(
             f"data.source: {source} holds neither cameras (RealEstate10K's .txt, pixelSplat's "
-            f"{chunks.SUFFIX}, COLMAP's or a {nerfstudio.FILE_NAME}), nor videos, nor images"
+            f"{chunks.SUFFIX}, COLMAP's or a transforms.json), nor videos, nor images"
         )
     uses = Counter(location.name for location in found)
-    unique = (
-        at if uses[at.name] == 1 else replace(at, name=at.cameras or at.frames or at.name)
-        for at in found
-    )
-    return sorted(unique, key=lambda location: location.name)
+    named = (_named(at, printable(source.name), uses[at.name] == 1) for at in found)
+    return sorted(named, key=lambda location: location.name)
+
+
+def _named(at: Location, source_name: str, unique: bool) -> Location:
+    """Until here, `place` is a path. Clips that share a name go by their paths."""
+    path, place = at.cameras or at.frames or "", place_name(at.place, source_name)
+    if any(printable(one) != one for one in (path, at.frames or "")):
+        return Location(printable(path), "stray", None).stray("its path is not UTF-8; rename it")
+    # Whoever keeps test/0001 apart from train/0001 does not mean one place.
+    if (split := folder_split(path)) in ("val", "test"):
+        place = f"{split}/{place}"
+    return replace(at, name=printable(at.name if unique else path or at.name), place=place)
 
 
 def _stem(path: str) -> str:
@@ -121,11 +95,13 @@ def _look_in(folder: str, here: str, survey: _Survey, clips: set[str]) -> list[s
     """Note the folder's files, and return its subfolders."""
     with os.scandir(folder) as scan:
         is_folder = {entry.name: entry.is_dir() for entry in scan if entry.name[0] != "."}
-    for form, names in (("nerfstudio", [nerfstudio.FILE_NAME]), ("colmap", colmap.FILE_NAMES)):
+    for form, names in (("nerfstudio", nerfstudio.FILE_NAMES), ("colmap", colmap.FILE_NAMES)):
         for name in names:
             if name in is_folder and (form != "colmap" or f"cameras{name[-4:]}" in is_folder):
                 survey.files[form].append(posixpath.join(here, name))
-                return []
+                # COLMAP's further models, 0/ and 1/, may lie below one.
+                more = (one for one in is_folder if one.isdecimal() and is_folder[one])
+                return [posixpath.join(here, one) for one in more if form == "colmap"]
     children, has_images = [], False
     for name in sorted(is_folder):
         path, (stem, suffix) = posixpath.join(here, name), posixpath.splitext(name)
@@ -133,13 +109,14 @@ def _look_in(folder: str, here: str, survey: _Survey, clips: set[str]) -> list[s
         if is_folder[name]:
             children += [] if name in _NOT_FOOTAGE else [path]
         elif suffix == ".txt" and stem.lower() not in _NOT_CAMERAS:
-            survey.files["realestate"].append(path)
-            clips.add(stem)
+            has_rows = realestate.has_rows(Path(folder, name))
+            survey.files["realestate" if has_rows else "text"].append(path)
+            clips.update([stem] * has_rows)
         elif suffix == chunks.SUFFIX:
             survey.files["chunk"].append(path)
         elif suffix in VIDEO_SUFFIXES:
             survey.files["bare"].append(path)
-            survey.named[known[1] if (known := _ID_IN_BRACKETS.fullmatch(stem)) else stem] += [path]
+            survey.named[known_as(stem)].append(path)
         has_images = has_images or suffix in FRAME_SUFFIXES
     survey.files["bare"] += [here] * has_images
     return children
@@ -150,23 +127,41 @@ def _with_footage(source: Path, camera_file: str, survey: _Survey) -> Location:
     name, parts = _stem(camera_file), {*camera_file.split("/")}
     candidates = survey.named.get(name)
     if not candidates and (url := realestate.read_url(source / camera_file)):
-        candidates = survey.named.get(realestate.video_name(url))
+        # 0.1.0 named a download by its address as it was spelled.
+        candidates = survey.named.get(video_name(url)) or survey.named.get(digest(url))
     nearest = max(
         sorted(candidates or []), key=lambda path: len(parts & {*path.split("/")}), default=None
     )
-    return Location(name, "realestate", camera_file, nearest)
+    return Location(name, "realestate", camera_file, nearest, place=name)
 
 
-def _colmap_models(source: Path, paths: list[str]) -> list[Location]:
-    """Each goes with the nearest `images/` above it; the first by name is the one that is read."""
-    models, taken = [], set()
-    for path in sorted(paths, key=lambda path: (path.count("/") > 2, path)):
-        above = (posixpath.normpath(f"{path}{'/..' * up}/images") for up in range(1, 5))
-        images = next((folder for folder in above if (source / folder).is_dir()), None)
-        if images and images not in taken:
-            name = Path(os.path.normpath(source / images)).parent.name
-            models.append(Location(name, "colmap", path, images))
-        else:
-            models.append(Location(path, "stray" if images else "colmap", path, images))
-        taken.add(images)
-    return models
+def _transforms(source: Path, path: str) -> Location:
+    """Its place is its folder, or that of its images if they lie elsewhere."""
+    folder, named = posixpath.dirname(path), nerfstudio.named_folders(source / path)
+    images = posixpath.relpath(named[0], source) if named else folder
+    inside = PurePosixPath(images).is_relative_to(folder) or ".." in images.split("/")
+    name = posixpath.basename(folder) or source.name
+    return Location(name, "nerfstudio", path, images, place=folder if inside else images)
+
+
+def _loose(
+    source: Path, survey: _Survey, posed: list[Location], has_realestate: bool
+) -> list[Location]:
+    """The videos and the folders of images that no cameras describe."""
+    claimed = {at.frames for at in posed}
+    scans = (at.frames for at in posed if at.form == "colmap" and at.frames is not None)
+    projects = {PurePosixPath(images).parent for images in scans}
+    texts, found = {_stem(path): path for path in survey.files["text"]}, []
+    for path in survey.files["bare"]:
+        inside = PurePosixPath(path)
+        if path in claimed or not projects.isdisjoint([inside, *inside.parents]):
+            continue
+        place = posixpath.join(posixpath.dirname(path), name := _stem(path))
+        at = Location(name or source.name, "bare", None, path, place)
+        # Among RealEstate10K's clips, it is one whose camera file is damaged or gone.
+        if has_realestate and name in texts:
+            at = replace(at, form="realestate", cameras=texts[name])
+        elif has_realestate:
+            at = at.stray("no camera file goes with it")
+        found.append(at)
+    return found

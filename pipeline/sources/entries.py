@@ -8,11 +8,13 @@ import numpy as np
 
 from viewshift.core.errors import InputError
 from viewshift.core.io.digest import digest, digest_files
+from viewshift.core.io.text import printable
 from viewshift.pipeline.sources import chunks
 from viewshift.pipeline.sources.clip import Clip, Frame
 from viewshift.pipeline.sources.config import DataConfig
-from viewshift.pipeline.sources.discovery import Location
-from viewshift.pipeline.sources.pair_lists import PairList
+from viewshift.pipeline.sources.location import Location
+from viewshift.pipeline.sources.pair_lists import PairList, moving_pairs
+from viewshift.pipeline.sources.upright import upright
 
 NAMES_SHOWN = 5
 MAX_FRAMES = 20_000
@@ -41,14 +43,24 @@ class Entry:
     has_labels: bool = False
     fingerprint: str = ""
     """Of everything that annotation reads from the clip."""
+    pictures: str = ""
+    """A digest of its frames alone, which is the same on any machine. 0.1.0 wrote none."""
 
     def read(self, source: Path) -> Clip:
+        """The frames that were indexed, and no others: what is stored of a clip describes those."""
         location = Location(self.clip, self.form, self.cameras, self.frames)
         clip, rows = location.read(source, self.frame_rate), set(self.rows)
-        frames = tuple(frame for frame in clip.frames if frame.row in rows)
-        if len(frames) != len(rows):
-            raise InputError("frames have gone since the index was made")
-        return replace(clip, frames=frames)
+        frames = [frame for frame in clip.frames if frame.row in rows]
+        if len(frames) != len(rows) or self.pictures not in ("", digest(_contents(frames))):
+            raise InputError(
+                f"frames of {self.clip} have changed or gone since the index was made; "
+                "run `dvc repro` again"
+            )
+        return replace(clip, video=self.video, frames=tuple(map(upright, frames)))
+
+
+def _contents(frames: list[Frame]) -> list[str]:
+    return [digest(frame.picture.content()) for frame in frames]
 
 
 def examine(source: Path, location: Location, config: DataConfig, listed: PairList) -> list[Entry]:
@@ -60,23 +72,24 @@ def examine(source: Path, location: Location, config: DataConfig, listed: PairLi
             clip = at.read(source, config.frame_rate)
             return _described(entry, clip, config, listed.get(at.name, []))
         except (InputError, OSError) as error:
-            return replace(entry, reason=str(error))
+            return replace(entry, reason=printable(str(error)))
 
     if location.form != "chunk":
         return [entry_of(location)]
     try:
         names = chunks.clip_names(source / (location.cameras or ""))
-    except InputError:
+    except (InputError, OSError):
         names = [location.name]
-    return [entry_of(replace(location, name=name)) for name in names]
+    # One converter of DL3DV puts this before the name of the scene's folder.
+    return [entry_of(replace(location, name=n, place=n.removeprefix("dl3dv_"))) for n in names]
 
 
 def _described(entry: Entry, clip: Clip, config: DataConfig, pairs: list[tuple[int, int]]) -> Entry:
-    problems = []
+    problems, pairs = [], moving_pairs(pairs)
     if pairs and not _has_every_row(clip, pairs):
         problems.append("its camera file lacks rows, so the pair list's row numbers do not fit it")
         pairs = []
-    frames, damaged, contents = _kept_frames(clip, config, {row for pair in pairs for row in pair})
+    frames, damaged = _kept_frames(clip, config, {row for pair in pairs for row in pair})
     problems += [
         f"{len(names)} {what} ({some(names)})"
         for what, names in (("missing", clip.missing), ("damaged", damaged))
@@ -87,9 +100,17 @@ def _described(entry: Entry, clip: Clip, config: DataConfig, pairs: list[tuple[i
     rows = {frame.row for frame in frames}
     listed = [row for pair in pairs if rows.issuperset(pair) for row in pair]
     cameras = [
-        (f.row, f.time, f.intrinsics.tolist(), f.camera_from_world.tolist(), f.distortion)
+        (
+            f.row,
+            f.time,
+            f.intrinsics.tolist(),
+            f.camera_from_world.tolist(),
+            f.distortion,
+            f.lens_model,
+        )
         for f in frames
     ]
+    contents = _contents(frames)
     truths = digest_files(path for frame in frames for path in frame.truth.values())
     return replace(
         entry,
@@ -102,26 +123,24 @@ def _described(entry: Entry, clip: Clip, config: DataConfig, pairs: list[tuple[i
         frame_rate=config.frame_rate,
         has_labels=any("labels" in frame.truth for frame in frames),
         fingerprint=digest(clip.name, clip.video, cameras, contents, truths, listed),
+        pictures=digest(contents),
     )
 
 
-def _kept_frames(
-    clip: Clip, config: DataConfig, wanted: set[int]
-) -> tuple[list[Frame], list[str], list[str]]:
-    """The frames left after thinning, the names of damaged ones, and the kept ones' digests."""
-    frames, damaged, contents = list[Frame](), [], []
+def _kept_frames(clip: Clip, config: DataConfig, wanted: set[int]) -> tuple[list[Frame], list[str]]:
+    """The frames left after thinning, and the names of damaged ones."""
+    frames, damaged = list[Frame](), []
     gap = RATE_SLACK * 1e6 / config.max_frame_rate
     for frame in clip.frames:
         if frames and frame.time - frames[-1].time < gap and frame.row not in wanted:
             continue
         if len(frames) == MAX_FRAMES:
             raise InputError(f"over {MAX_FRAMES} frames: cut it, or lower data.max_frame_rate")
-        if (content := frame.picture.content()) is None:
+        if frame.picture.is_damaged():
             damaged.append(frame.picture.name)
         else:
-            frames.append(frame)
-            contents.append(digest(content))
-    return frames, damaged, contents
+            frames.append(upright(frame))
+    return frames, damaged
 
 
 def _has_every_row(clip: Clip, pairs: list[tuple[int, int]]) -> bool:
@@ -133,4 +152,4 @@ def _has_every_row(clip: Clip, pairs: list[tuple[int, int]]) -> bool:
 
 
 def some(names: Sequence[str]) -> str:
-    return ", ".join(names[:NAMES_SHOWN]) + ", ..." * (len(names) > NAMES_SHOWN)
+    return printable(", ".join(names[:NAMES_SHOWN])) + ", ..." * (len(names) > NAMES_SHOWN)

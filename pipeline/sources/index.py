@@ -1,6 +1,7 @@
 """The index: one row a clip, saying whether it is usable, and in which split."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,23 +14,22 @@ from viewshift.core.errors import InputError
 from viewshift.core.io.digest import digest
 from viewshift.core.runtime.config import RunConfig
 from viewshift.core.runtime.parallel import map_jobs
-from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.sources.config import DataConfig
-from viewshift.pipeline.sources.discovery import Location, discover
+from viewshift.pipeline.sources.discovery import discover
 from viewshift.pipeline.sources.entries import NAMES_SHOWN, Entry, examine
+from viewshift.pipeline.sources.location import Location
 from viewshift.pipeline.sources.pair_lists import PairList
-from viewshift.pipeline.sources.splits import assign_splits, folder_split
+from viewshift.pipeline.sources.splits import assign_splits, folder_split, strictest
 from viewshift.pipeline.sources.stamps import stamp
 
-EVERY_FRAME_UP_TO_CLIPS = 5000
-"""Beyond this, looking at each frame's time would take minutes on every run."""
+LOCATIONS_A_LOOK = 200
 
 _TEXTS = ["clip", "form", "cameras", "frames", "status", "reason", "video", "split"]
 SCHEMA = pa.schema(
     dict.fromkeys(_TEXTS, pa.string())
     | dict.fromkeys(["rows", "listed"], pa.list_(pa.int32()))
     | {"thinned": pa.int32(), "frame_rate": pa.float64(), "has_labels": pa.bool_()}
-    | {"fingerprint": pa.string()}
+    | dict.fromkeys(["fingerprint", "pictures"], pa.string())
 )
 
 
@@ -50,24 +50,33 @@ def build_index(
         names.add(entry.clip)
     _check_enough(entries, source)
     usable = [entry for entry in entries if entry.status != "refused"]
-    folders = {
-        entry.clip: "test" if entry.listed else folder_split(entry.cameras or entry.frames or "")
-        for entry in usable
-    }
-    splits = assign_splits({entry.clip: entry.video for entry in usable}, folders, config)
+    splits = assign_splits({entry.clip: entry.video for entry in usable}, _claims(usable), config)
     entries = [replace(entry, split=splits.get(entry.clip, "")) for entry in entries]
     return sorted(_only_listed_tests(entries) if listed else entries, key=lambda entry: entry.clip)
+
+
+def _claims(entries: list[Entry]) -> dict[str, str | None]:
+    """The split that its folder or the pair list gives each clip. A copy goes with its original."""
+
+    def identity(entry: Entry) -> tuple[str, str]:
+        return entry.video.rpartition("/")[2], entry.pictures
+
+    claimed = defaultdict[tuple[str, str], set[str | None]](set)
+    for entry in entries:
+        path = entry.cameras or entry.frames or ""
+        claimed[identity(entry)].add("test" if entry.listed else folder_split(path))
+    return {entry.clip: strictest(claimed[identity(entry)]) for entry in entries}
 
 
 def _examine_all(
     source: Path, config: DataConfig, listed: PairList, journal: Path | None, run: RunConfig | None
 ) -> list[Entry]:
     locations = discover(source)
-    every_frame = len(locations) <= EVERY_FRAME_UP_TO_CLIPS
     settings = digest(config.frame_rate, config.max_frame_rate, listed)
-    keys = [
-        digest(settings, stamp(source, at, every_frame)) for at in progress(locations, "looking")
-    ]
+    starts = range(0, len(locations), LOCATIONS_A_LOOK)
+    parts = [locations[start : start + LOCATIONS_A_LOOK] for start in starts]
+    looks = map_jobs(partial(_stamps, source), parts, "looking", run if len(parts) > 1 else None)
+    keys = [digest(settings, one) for stamps in looks for one in stamps]
     known = dict(_read_journal(journal))
     to_do = [(key, at) for key, at in zip(keys, locations, strict=True) if key not in known]
     # A job carries only its own part of the list. A chunk's clips are not known beforehand.
@@ -89,6 +98,10 @@ def _examine_all(
     return [entry for key in keys for entry in known[key]]
 
 
+def _stamps(source: Path, locations: list[Location]) -> list[str]:
+    return [stamp(source, location) for location in locations]
+
+
 def _examine(source: Path, config: DataConfig, job: tuple[Location, PairList]) -> list[Entry]:
     return examine(source, job[0], config, job[1])
 
@@ -106,9 +119,10 @@ def _read_journal(journal: Path | None) -> Iterator[tuple[str, list[Entry]]]:
         for line in file:
             try:
                 key, rows = json.loads(line)
-            except ValueError:
+                entries = [Entry(*row) for row in rows]
+            except (ValueError, TypeError):
                 continue
-            yield key, [Entry(*row) for row in rows]
+            yield key, entries
 
 
 def _has_failed(entry: Entry) -> bool:

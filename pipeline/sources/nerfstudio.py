@@ -1,7 +1,8 @@
 """nerfstudio's `transforms.json`: camera-to-world matrices in OpenGL axes, without times."""
 
 import math
-from collections import ChainMap
+import os
+from collections import ChainMap, Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,11 +14,21 @@ import numpy as np
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert
 from viewshift.core.io.images import image_size, name_order
-from viewshift.core.io.text import read_json
-from viewshift.pipeline.sources.clip import Clip, Frame, Listings, checked_intrinsics, listed_pose
+from viewshift.core.io.text import printable, read_json
+from viewshift.pipeline.sources.clip import (
+    Clip,
+    Frame,
+    checked_distortion,
+    checked_intrinsics,
+    listed_pose,
+)
+from viewshift.pipeline.sources.listings import Listings, or_resized
 from viewshift.pipeline.sources.pictures import Picture
 
-FILE_NAME = "transforms.json"
+FILE_NAMES = ("transforms.json", *(f"transforms_{part}.json" for part in ("train", "val", "test")))
+"""Blender's three hold views of one scene, and so are one clip."""
+_TERMS = ("k1", "k2", "k3", "k4", "p1", "p2")
+"""The order of `distortion_params`."""
 _OPENGL_FROM_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
 _PINHOLE_MODELS = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE", "SIMPLE_RADIAL", "RADIAL")
 
@@ -38,7 +49,8 @@ class ListedFrame:
         return f"{self.file_name}, frame {self.path('file_path')}"
 
     def path(self, key: str) -> PurePosixPath:
-        return PurePosixPath(str(self.settings.get(key, "")).replace("\\", "/").replace("\0", ""))
+        text = str(self.settings.get(key, ""))
+        return PurePosixPath(printable(text.replace("\\", "/").replace("\0", "")))
 
     def pose(self) -> Pose:
         if "transform_matrix" not in self.settings:
@@ -53,9 +65,9 @@ class ListedFrame:
                 return number
         raise InputError(f"{self.where}: {key} is not a finite number")
 
-    def size(self, image: Path) -> tuple[float, float]:
+    def size(self, image: Path, resized: bool) -> tuple[float, float]:
         """The width and height that the lens is stated for."""
-        if "w" not in self.settings:
+        if "w" not in self.settings and not (resized and "fl_x" in self.settings):
             return image_size(image)
         if min(size := (self.number("w"), self.number("h"))) < 1:
             raise InputError(f"{self.where}: w and h must be the image's size in pixels")
@@ -80,7 +92,13 @@ class ListedFrame:
             raise InputError(
                 f"{self.where}: fisheye and panoramic cameras are not read; undistort first"
             )
-        return tuple(self.number(key, 0) for key in ("k1", "k2", "p1", "p2", "k3"))
+        terms = self
+        if (listed := self.settings.get("distortion_params")) is not None:
+            if not isinstance(listed, list) or len(listed) != len(_TERMS):
+                raise InputError(f"{self.where}: distortion_params must be {' '.join(_TERMS)}")
+            terms = ListedFrame(self.file_name, dict(zip(_TERMS, listed, strict=True)))
+        ours = tuple(terms.number(key, 0) for key in ("k1", "k2", "p1", "p2", "k3", "k4"))
+        return checked_distortion(ours, self.where)
 
 
 def listed_frames(content: Any, file_name: str) -> list[ListedFrame]:
@@ -95,18 +113,40 @@ def _by_name(frame: ListedFrame) -> str:
     return name_order(str(frame.path("file_path")))
 
 
+def _scene_frames(path: Path) -> list[ListedFrame]:
+    """Of Blender's files, each image once."""
+    if path.name not in FILE_NAMES[1:]:
+        return listed_frames(read_json(path), path.name)
+    files = [file for file in map(path.with_name, FILE_NAMES[1:]) if file.is_file()]
+    frames = {_by_name(f): f for file in files for f in listed_frames(read_json(file), file.name)}
+    return [frames[name] for name in sorted(frames)]
+
+
+def named_folders(path: Path) -> list[Path]:
+    """Where its files lie, starting with most of its images. None, if it cannot be read."""
+    try:
+        frames, keys = _scene_frames(path), ("file_path", "depth_file_path")
+        counts = [Counter(f.path(k).parent for f in frames if k in f.settings) for k in keys]
+        named = [folder for count in counts for folder, _ in count.most_common()]
+        return [or_resized(Path(os.path.normpath(path.parent / folder))) for folder in named]
+    except (InputError, OSError):
+        return []
+
+
 def read_clip(name: str, path: Path, frame_rate: float) -> Clip:
     frames, missing, listings = [], [], Listings()
-    for row, listed in enumerate(listed_frames(read_json(path), path.name)):
+    for row, listed in enumerate(_scene_frames(path)):
         named, pose = path.parent / listed.path("file_path"), listed.pose()
-        if (image := listings.image(named)) is None:
+        if (image := listings.find(named)) is None:
             missing.append(named.name)
             continue
-        truth, picture = listings.truth(image), Picture(image.name, image)
-        if (depth := path.parent / listed.path("depth_file_path")).is_file():
-            truth["depth"] = depth
-        time, intrinsics = round(row * 1e6 / frame_rate), listed.intrinsics(*listed.size(image))
-        frames.append(Frame(row, time, intrinsics, pose, picture, truth, listed.distortion()))
+        truth, depth = listings.truth(image), listed.path("depth_file_path")
+        if depth.name and (found := listings.find(path.parent / depth, "depth")):
+            truth["depth"] = found
+        width, height = listed.size(image, resized=image.parent != named.parent)
+        camera = (row, round(row * 1e6 / frame_rate), listed.intrinsics(width, height), pose)
+        lens = (listed.distortion(), "NERFSTUDIO", width / height)
+        frames.append(Frame(*camera, Picture(image.name, image), truth, *lens))
     if not frames:
         raise InputError(f"none of the images that {path.name} names exists, such as {missing[0]}")
-    return Clip(name, name, tuple(frames), tuple(missing))
+    return Clip(name, "", tuple(frames), tuple(missing))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import ImageOps
+from PIL import ExifTags, ImageOps
 
 from viewshift.core.errors import InputError
 from viewshift.core.io.images import open_image
@@ -20,27 +20,43 @@ class Picture:
     """Its JPEG, if `path` is a chunk."""
     packet: Packet | None = None
     """Its place, if `path` is a video."""
+    by_exif: bool = False
+    """Whether it is read as its EXIF turns it, or as it is stored."""
 
-    def content(self) -> bytes | None:
-        """Bytes that change when the picture does; None if it is damaged."""
+    def content(self) -> bytes:
+        """Bytes that change when the picture does."""
         if self.packet:
             return repr(self.packet).encode()
         try:
-            data = self.path.read_bytes() if self.data is None else self.data
-            with open_image(self.path, data) as image:
-                image.draft("L", (1, 1))
-                image.load()
-        except (InputError, OSError):
-            return None
-        return data
+            return self.path.read_bytes() if self.data is None else self.data
+        except OSError as error:
+            raise InputError(f"cannot read {self.path}: {error.strerror}") from error
+
+    def is_damaged(self) -> bool:
+        try:
+            if not self.packet:
+                with open_image(self.path, self.data) as image:
+                    image.draft("L", (1, 1))
+                    image.load()
+        except InputError:
+            return True
+        return False
+
+    def header(self) -> tuple[int, int, int]:
+        """The stored width and height, and the EXIF orientation."""
+        with open_image(self.path, self.data) as image:
+            # Pillow would decode a whole PNG to look for EXIF behind its pixels.
+            tags = image.getexif() if "exif" in image.info else {}
+            return *image.size, tags.get(ExifTags.Base.Orientation, 1)
 
 
-def read_pictures(pictures: Sequence[Picture], upright: bool = False) -> Iterator[np.ndarray]:
-    """RGB. Cameras describe a photo's stored pixels, so EXIF turns it only if asked."""
+def read_pictures(pictures: Sequence[Picture]) -> Iterator[np.ndarray]:
+    """RGB."""
     if packets := [picture.packet for picture in pictures if picture.packet]:
         yield from decode(pictures[0].path, packets)
         return
     for picture in pictures:
         with open_image(picture.path, picture.data) as image:
-            pixels = np.array((ImageOps.exif_transpose(image) if upright else image).convert("RGB"))
+            shown = ImageOps.exif_transpose(image) if picture.by_exif else image
+            pixels = np.array(shown.convert("RGB"))
         yield pixels

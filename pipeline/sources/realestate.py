@@ -1,39 +1,48 @@
 """RealEstate10K's camera files, each with a folder of frames named by time, or with a video."""
 
-import re
+from itertools import takewhile
 from pathlib import Path
 
+import numpy as np
+
 from viewshift.core.errors import InputError
-from viewshift.core.io.digest import digest
 from viewshift.core.io.images import files_by_stem
-from viewshift.pipeline.sources.camera_rows import read_rows
+from viewshift.pipeline.sources.addresses import find_address, video_name
+from viewshift.pipeline.sources.camera_rows import is_row, read_rows
 from viewshift.pipeline.sources.clip import (
-    TRUTH_KINDS,
+    MAX_TIME,
     Camera,
     Clip,
     Frame,
+    are_frame_numbers,
     checked_intrinsics,
 )
+from viewshift.pipeline.sources.listings import TRUTH_KINDS, maps_by_stem
 from viewshift.pipeline.sources.pictures import Picture
 from viewshift.pipeline.sources.videos import Packet, list_packets, match_times
 
-HEAD_CHARACTERS, MAX_TIME = 2000, 10**18
-CUT_SLACK_FRAMES = 2
-"""Cutting tools round a clip's end either way."""
-_URL = re.compile(r"\w+://[^\s\"]+")
-_YOUTUBE_ID = re.compile(r"(?:[?&]v=|youtu\.be/)([\w-]+)")
+HEAD_BYTES = 4000
 
 
-def video_name(url: str) -> str:
-    """YouTube's id, or else a digest of the address. A whole video's file has this name."""
-    return known[1] if (known := _YOUTUBE_ID.search(url)) else digest(url)
+def _head(path: Path) -> list[str]:
+    """Without its zero bytes, so that a UTF-16 file is known, and then refused as such."""
+    try:
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES).replace(b"\0", b"")
+    except OSError:
+        return []
+    return head.decode(errors="ignore").splitlines()
+
+
+def has_rows(path: Path) -> bool:
+    """Whether it is a camera file at all, and not a note or a list of clips."""
+    return any(map(is_row, _head(path)))
 
 
 def read_url(path: Path) -> str | None:
     """From the head of a camera file, without reading its rows."""
-    with path.open(encoding="utf-8", errors="replace") as file:
-        url = _URL.search(file.read(HEAD_CHARACTERS))
-    return url[0] if url else None
+    titles = takewhile(lambda line: not is_row(line), _head(path))
+    return next(filter(None, map(find_address, titles)), None)
 
 
 def read_cameras(path: Path) -> tuple[str | None, list[Camera]]:
@@ -61,13 +70,13 @@ def read_clip(name: str, camera_file: Path, footage: Path | None) -> Clip:
     else:
         found = _from_video(cameras, footage, may_be_cut=footage.stem == camera_file.stem)
     missing = [str(camera.time) for camera, frame in zip(cameras, found, strict=True) if not frame]
-    return Clip(name, video or name, tuple(filter(None, found)), tuple(missing))
+    return Clip(name, video or "", tuple(filter(None, found)), tuple(missing))
 
 
 def _from_folder(cameras: list[Camera], folder: Path) -> list[Frame | None]:
     """Truth lies beside the folder of folders: `labels/<clip>/` for `frames/<clip>/`."""
     images = {int(s): path for s, path in files_by_stem(folder).items() if s.isdecimal()}
-    truths = {k: files_by_stem(folder.parent.parent / k / folder.name) for k in TRUTH_KINDS}
+    truths = {k: maps_by_stem(folder.parent.parent / k / folder.name, k) for k in TRUTH_KINDS}
 
     def frame(camera: Camera, image: Path) -> Frame:
         truth = {kind: found[image.stem] for kind, found in truths.items() if image.stem in found}
@@ -84,12 +93,13 @@ def _from_video(cameras: list[Camera], path: Path, may_be_cut: bool) -> list[Fra
     times = [camera.time for camera in cameras]
     packets = list_packets(path) if may_be_cut else list_packets(path, times[0], times[-1])
     matched: list[Packet | None] = match_times(packets, times)
-    if may_be_cut and abs(len(packets) - len(cameras)) <= CUT_SLACK_FRAMES:
-        matched = [packets[c.row] if c.row < len(packets) else None for c in cameras]
-    elif may_be_cut and sum(map(bool, matched)) <= len(cameras) / 2:
+    if may_be_cut and len(packets) == len(cameras):
+        matched = [packets[camera.row] for camera in cameras]
+    elif are_frame_numbers(times) or (may_be_cut and not _is_whole(packets, times, matched)):
+        # Nothing says at which end a cut lost or gained its frames.
         raise InputError(
-            f"{path.name} has {len(packets)} frames for {len(cameras)} camera rows, and ends "
-            "before their times: it is neither the cut clip nor the whole video"
+            f"{path.name} has {len(packets)} frames for {len(cameras)} camera rows, and does not "
+            "hold their times: cut it to one frame a row, or use the whole video"
         )
     return [
         Frame(**vars(camera), picture=Picture(str(camera.time), path, packet=packet))
@@ -97,3 +107,10 @@ def _from_video(cameras: list[Camera], path: Path, may_be_cut: bool) -> list[Fra
         else None
         for camera, packet in zip(cameras, matched, strict=True)
     ]
+
+
+def _is_whole(packets: list[Packet], times: list[int], matched: list[Packet | None]) -> bool:
+    """It lasts until the last time, give or take a frame, and no two times share a frame."""
+    steps, found = np.diff([packet.time for packet in packets]), [*filter(None, matched)]
+    lasts = len(steps) > 0 and times[-1] <= packets[-1].time + 1.5 * np.median(steps)
+    return bool(lasts) and len({*found}) == len(found)

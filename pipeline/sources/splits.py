@@ -1,6 +1,8 @@
 """Train, validation and test splits, by video."""
 
-from collections.abc import Mapping
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
 from viewshift.core.errors import InputError
@@ -8,11 +10,20 @@ from viewshift.core.io.digest import digest
 from viewshift.pipeline.sources.config import DataConfig
 
 _STRICTEST_FIRST = ("test", "val", "train")
+_SPLIT_FOLDER = re.compile(
+    r"(?:(?P<train>train(?:ing)?)|(?P<val>val(?:id(?:ation)?)?|eval(?:uation)?)"
+    r"|(?P<test>test(?:ing)?))(?:[-_ ]?(?:set|split|data))?",
+    re.IGNORECASE,
+)
 
 
 def folder_split(relative_path: str) -> str | None:
-    parts = PurePosixPath(relative_path.lower()).parts
-    return next((part for part in parts if part in _STRICTEST_FIRST), None)
+    found = filter(None, map(_SPLIT_FOLDER.fullmatch, relative_path.split("/")))
+    return next((match.lastgroup for match in found), None)
+
+
+def strictest(splits: Collection[str | None]) -> str | None:
+    return next((split for split in _STRICTEST_FIRST if split in splits), None)
 
 
 def assign_splits(
@@ -22,16 +33,13 @@ def assign_splits(
 
     A video with clips in two splits goes whole to the one that is held out more.
     """
-    named = {"val": config.val_clips, "test": config.test_clips}
-    claims = {(videos[clip], split) for clip, split in folders.items() if split}
-    for split, clips in named.items():
-        if unknown := [clip for clip in clips if clip not in videos]:
-            raise InputError(f"data.{split}_clips: no usable clip is named {', '.join(unknown)}")
-        claims |= {(videos[clip], split) for clip in clips}
-    splits = {
-        video: next((split for split in _STRICTEST_FIRST if (video, split) in claims), "train")
-        for video in videos.values()
-    }
+    claims = defaultdict[str, set[str | None]](set)
+    for clip, folder in folders.items():
+        claims[videos[clip]].add(folder)
+    for split, names in (("val", config.val_clips), ("test", config.test_clips)):
+        for clip in _clips_named(names, videos, f"data.{split}_clips"):
+            claims[videos[clip]].add(split)
+    splits = {video: strictest(claims[video]) or "train" for video in videos.values()}
     shares = {"test": config.test_share, "val": config.val_share}
     missing = [split for split, share in shares.items() if share and split not in splits.values()]
     pool = sorted((video for video, split in splits.items() if split == "train"), key=_position)
@@ -43,6 +51,18 @@ def assign_splits(
             splits[video] = "val"
     _fill_empty(splits, pool, ["train", *missing])
     return {clip: splits[video] for clip, video in videos.items()}
+
+
+def _clips_named(names: Collection[str], clips: Collection[str], param: str) -> list[str]:
+    """Clips that have come to share a name go by their paths, and the name then means them all."""
+    others, found = {name for name in names if name not in clips}, defaultdict(list)
+    for clip in clips if others else ():
+        if "/" in clip or "." in clip:
+            for name in others.intersection(PurePosixPath(clip).with_suffix("").parts):
+                found[name].append(clip)
+    if unknown := sorted(others - found.keys()):
+        raise InputError(f"{param}: no usable clip is named {', '.join(unknown)}")
+    return [clip for name in names for clip in found.get(name, [name])]
 
 
 def _position(video: str) -> float:

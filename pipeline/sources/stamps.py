@@ -4,34 +4,42 @@ import os
 import posixpath
 from collections.abc import Iterator
 from pathlib import Path
+from stat import S_ISDIR
 
 from viewshift.core.io.digest import digest
-from viewshift.pipeline.sources.clip import TRUTH_KINDS
-from viewshift.pipeline.sources.discovery import Location
+from viewshift.pipeline.sources import nerfstudio
+from viewshift.pipeline.sources.listings import TRUTH_KINDS
+from viewshift.pipeline.sources.location import Location
 
 
-def stamp(source: Path, location: Location, every_frame: bool) -> str:
-    """A folder's own time changes when a frame is added, removed or renamed in it.
-
-    Only `every_frame` also notices one that is overwritten in place.
-    """
-    paths = [path for path in (location.cameras, location.frames) if path is not None]
+def stamp(source: Path, location: Location) -> str:
+    """Of every file that reading the clip may open."""
+    if location.form == "stray":
+        return digest(location)
+    cameras = [f"{source}/{location.cameras}"] * (location.cameras is not None)
+    frames = [f"{source}/{location.frames}".rstrip("/")] * (location.frames is not None)
+    if location.form == "nerfstudio":
+        frames = [*map(str, nerfstudio.named_folders(Path(cameras[0])))]
     if location.form in ("nerfstudio", "colmap"):
-        # These name their images freely, so everything under them counts.
-        paths, every_frame = [*paths[1:], posixpath.dirname(paths[0])], True
-    if location.frames is not None:
-        parent, name = posixpath.split(location.frames)
-        beside = f"../{{}}/{name}" if location.form == "realestate" else "{}"
-        paths += [posixpath.join(parent, beside.format(kind)) for kind in TRUTH_KINDS]
-    stamps = [one for path in paths for one in _stamps(f"{source}/{path}", every_frame, 4)]
+        cameras = [posixpath.dirname(cameras[0])]
+    beside = "../{kind}/{name}" if location.form == "realestate" else "{kind}"
+    truths = [
+        posixpath.join(parent, beside.format(kind=kind, name=name))
+        for parent, name in map(posixpath.split, frames)
+        for kind in TRUTH_KINDS
+    ]
+    # COLMAP's images, with their truth, may lie in subfolders.
+    levels = 4 if location.form == "colmap" else 1
+    stamps = {one for path in cameras for one in _stamps(path, 1)}
+    stamps |= {one for path in {*frames, *truths} for one in _stamps(path, levels)}
     return digest(location, sorted(stamps))
 
 
-def _stamps(path: str, descend: bool, levels: int) -> Iterator[tuple[str, int, int, int]]:
+def _stamps(path: str, levels: int) -> Iterator[tuple[str, int, int, int]]:
     try:
-        status = os.stat(path.rstrip("/"))  # noqa: PTH116 (a Path costs more than the call)
+        status = os.stat(path)  # noqa: PTH116 (a Path costs more than the call)
         yield path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        for name in os.listdir(path) if descend and levels else ():  # noqa: PTH208
-            yield from _stamps(f"{path}/{name}", descend and "." not in name[-5:], levels - 1)
-    except OSError:
+        for name in os.listdir(path) if levels and S_ISDIR(status.st_mode) else ():  # noqa: PTH208
+            yield from _stamps(f"{path}/{name}", levels - 1)
+    except (OSError, ValueError):
         return

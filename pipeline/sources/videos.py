@@ -10,9 +10,15 @@ import av
 import numpy as np
 
 from viewshift.core.errors import InputError
+from viewshift.pipeline.sources.display import as_shown
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi")
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm"),
+    *(".avi", ".ts", ".mts", ".m2ts", ".flv", ".wmv"),
+)
 REORDERING_SECONDS = 1
+_INDEXED = ("mov", "matroska")
+"""Formats in which a seek is sure to land on a key frame. Others are read from the start."""
 
 
 @dataclass(frozen=True, order=True)
@@ -27,29 +33,45 @@ class Packet:
 def _opened(path: Path) -> Iterator[tuple[av.container.InputContainer, av.VideoStream]]:
     try:
         # A playlist under a video's name could otherwise make FFmpeg fetch addresses.
-        with av.open(f"file:{path}", options={"protocol_whitelist": "file"}) as container:
-            if not container.streams.video:
-                raise InputError(f"{path.name} has no video in it")
-            yield container, container.streams.video[0]
+        options = {"protocol_whitelist": "file"}
+        with av.open(f"file:{path}", options=options, metadata_errors="ignore") as container:
+            streams = container.streams.video
+            if not (streams and streams[0].codec_context and streams[0].time_base):
+                raise InputError(f"{path.name} has no video in it that can be decoded")
+            yield container, streams[0]
     except av.FFmpegError as error:
         raise InputError(f"{path.name} is not a readable video: {error.strerror}") from error
 
 
+def _seek(container: av.container.InputContainer, stream: av.VideoStream, time: int) -> None:
+    seconds = time / 1e6 - REORDERING_SECONDS
+    if seconds > 0 and container.format.name.startswith(_INDEXED):
+        ticks = int(seconds / (stream.time_base or 1))
+        container.seek((stream.start_time or 0) + ticks, stream=stream)
+
+
+def _has_no_times(container: av.container.InputContainer, stream: av.VideoStream) -> bool:
+    """AVI stores only the order of decoding, which with B-frames is not that of showing."""
+    return container.format.name == "avi" and stream.codec_context.has_b_frames
+
+
 def list_packets(path: Path, start: int = 0, stop: float = np.inf) -> list[Packet]:
     """One for each frame, in time order: at least those from `start` to `stop` microseconds."""
-    packets = []
+    packets, first_key = [], None
     with _opened(path) as (container, stream):
         origin, tick = stream.start_time or 0, float(stream.time_base or 0) * 1e6
-        if start > REORDERING_SECONDS * 1e6:
-            container.seek(origin + int((start - REORDERING_SECONDS * 1e6) / tick), stream=stream)
+        by_order = _has_no_times(container, stream)
+        _seek(container, stream, start)
         for packet in container.demux(stream):
-            # A cut made without re-encoding keeps earlier frames, marked as not to be shown.
-            if packet.pts is None or packet.is_discard:
+            pts = packet.dts if by_order else packet.pts
+            first_key = pts if first_key is None and packet.is_keyframe else first_key
+            # A cut made without re-encoding keeps frames that cannot or must not be shown.
+            if pts is None or first_key is None or pts < first_key or packet.is_discard:
                 continue
-            time = round((packet.pts - origin) * tick)
+            time = round((pts - origin) * tick)
             if time > stop + REORDERING_SECONDS * 1e6:
                 break
-            packets.append(Packet(time, packet.pts, zlib.crc32(bytes(packet))))
+            packets.append(Packet(time, pts, zlib.crc32(bytes(packet))))
     return sorted(packets)
 
 
@@ -64,18 +86,19 @@ def match_times(packets: Sequence[Packet], times: Sequence[int]) -> list[Packet 
 
 
 def decode(path: Path, packets: Sequence[Packet]) -> Iterator[np.ndarray]:
-    """RGB, turned as a player shows it. The packets are in time order."""
+    """RGB, as a player shows it. The packets are in time order."""
     with _opened(path) as (container, stream):
         stream.codec_context.thread_count = 1
-        if packets[0].time > REORDERING_SECONDS * 1e6:
-            lead = int(REORDERING_SECONDS / (stream.time_base or 1))
-            container.seek(packets[0].pts - lead, stream=stream)
-        frames, frame = container.decode(stream), None
+        _seek(container, stream, packets[0].time)
+        frames = ((frame.pts or 0, frame) for frame in container.decode(stream))
+        if _has_no_times(container, stream):
+            # The decoder gives the frames in the order of showing.
+            slots = list_packets(path, stop=packets[-1].time)
+            frames = ((s.pts, f) for s, f in zip(slots, container.decode(stream), strict=False))
+        pts, frame = -np.inf, None
         for packet in packets:
-            while frame is None or (frame.pts or 0) < packet.pts:
-                if (frame := next(frames, None)) is None:
-                    break
-            if frame is None or frame.pts != packet.pts:
+            while pts < packet.pts:
+                pts, frame = next(frames, (np.inf, None))
+            if frame is None or pts != packet.pts:
                 raise InputError(f"{path.name} is damaged at {packet.time / 1e6:.2f} s")
-            rgb = frame.to_ndarray(format="rgb24")
-            yield np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
+            yield as_shown(frame, stream.codec_context.color_trc)

@@ -21,6 +21,7 @@ from footage import (
     texture,
     write_chunk,
     write_colmap,
+    write_nerfstudio,
     write_params,
     write_realestate,
     write_video,
@@ -74,9 +75,8 @@ def test_a_whole_video_is_matched_by_time_and_one_past_its_end_is_missing(tmp_pa
 
 
 def test_a_cut_video_is_matched_by_row_and_one_of_another_length_is_refused(tmp_path):
-    write_video_clip(tmp_path, STILL * 4, frames=11)
-    clip = clips(tmp_path)["clip"]
-    assert frame_numbers(clip) == [*range(11)] and len(clip.missing) == 1
+    write_video_clip(tmp_path, STILL * 4, frames=12)
+    assert frame_numbers(clips(tmp_path)["clip"]) == [*range(12)]
     write_video_clip(tmp_path, STILL * 4, frames=6)
     with pytest.raises(InputError, match="6 frames for 12 camera rows"):
         clips(tmp_path)
@@ -244,6 +244,27 @@ def test_tracks_end_at_a_cut_in_a_bare_video_and_not_in_a_quick_pan(tmp_path):
     assert ids[0] == ids[5] and ids[6] == ids[8] and not ids[5] & ids[6]
 
 
+@pytest.mark.parametrize(("steps", "through"), [(2, None), (9, None), (3, 0), (6, 255)])
+def test_no_shot_reaches_into_a_fade(tmp_path, steps, through):
+    scenes, frames = [np.dstack([texture(seed, 144, 400)] * 3) for seed in (0, 1)], []
+    for number, share in enumerate(np.clip(np.arange(-3, steps + 4) / steps, 0, 1)):
+        first, second = (scene[:, 4 * number :][:, :256] for scene in scenes)
+        weights = (
+            np.array([1 - share, share])
+            if through is None
+            else np.maximum([1 - 2 * share, 2 * share - 1], 0)
+        )
+        frames.append(
+            weights[0] * first + weights[1] * second + (1 - weights.sum()) * (through or 0)
+        )
+    video = write_video(tmp_path / "a.mp4", [frame.astype(np.uint8) for frame in frames], rate=5)
+    (clip,) = clips(video).values()
+    views = depth_of_clip(clip, 32, lambda batch: np.array([texture(0, 32, 32)] * len(batch)))
+    shots = [view.shot for view in views]
+    assert all(shots.count(shot) == 1 for shot in shots[4:-4])
+    assert shots[0] == shots[2] < shots[-3] == shots[-1]
+
+
 def test_bare_images_are_annotated_and_exported_but_pairs_need_cameras(tmp_path, monkeypatch):
     for number in (1, 2, 10):
         save(tmp_path / f"mine/images/{number}.JPG", texture(0, 96, 128))
@@ -285,8 +306,15 @@ def test_both_pair_lists_are_read_as_people_save_them(tmp_path):
         read_pair_list(tmp_path / "f")
 
 
+@pytest.mark.parametrize("row", ["Infinity", "NaN", "-1", "2.5", "true", "1e30"])
+def test_a_listed_row_that_is_no_row_names_its_clip(tmp_path, row):
+    (tmp_path / "p").write_text(f'{{"a": null, "b": {{"context": [{row}, 9], "target": [3]}}}}')
+    with pytest.raises(InputError, match="p, clip b: "):
+        read_pair_list(tmp_path / "p")
+
+
 def test_the_test_split_is_exactly_the_listed_pairs_and_the_rest_are_counted(annotated, tmp_path):
-    views = {"context": [0, 5], "target": [1]}
+    views = {"context": [0, 5], "target": [0, 1]}
     (tmp_path / "list.json").write_text(json.dumps({"tour00001": views, "gone": views, "no": None}))
     source = str(annotated / "data/scenes/tours")
     settings = {"data.source": source, "data.pair_list": "list.json", "data.max_frame_rate": 1.5}
@@ -296,6 +324,7 @@ def test_the_test_split_is_exactly_the_listed_pairs_and_the_rest_are_counted(ann
     assert test[["clip", "source_row", "target_row"]].to_numpy().tolist() == [["tour00001", 0, 1]]
     account = json.loads((tmp_path / "data/index/pair_list.json").read_text())
     assert (account["clips_absent"], account["clips_null"]) == (["gone"], ["no"])
+    assert (account["pairs_listed"], account["pairs_of_one_frame"]) == (4, 2)
     (tmp_path / "list.json").write_text(json.dumps({"tour00001": views | {"target": [40]}}))
     with pytest.raises(InputError, match="none of its pairs"):
         run_stages(tmp_path, "index")
@@ -313,3 +342,19 @@ def test_the_index_reads_again_only_what_has_changed(tmp_path, monkeypatch):
     after = build_index(source, DataConfig(), journal=journal)
     assert read == ["b", "d"]
     assert [old == new for old, new in zip(before, after, strict=True)] == [True, False, True, True]
+
+
+@pytest.mark.parametrize("images", ["../images", "images_0.5", "a/b/c/d/e"])
+def test_a_frame_overwritten_anywhere_is_noticed_and_never_read_as_the_old(tmp_path, images):
+    source, journal = tmp_path / "source", tmp_path / "journal"
+    write_nerfstudio(source / "scan", STILL)
+    cameras, folder = source / "scan/transforms.json", source / "scan" / images
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    (source / "scan/images").rename(folder)
+    cameras.write_text(cameras.read_text().replace("images/", f"{images}/"))
+    (before,) = build_index(source, DataConfig(), journal=journal)
+    save(folder / "1.png", texture(9, 128, 128))
+    with pytest.raises(InputError, match="changed or gone since the index"):
+        before.read(source)
+    (after,) = build_index(source, DataConfig(), journal=journal)
+    assert after.fingerprint != before.fingerprint and len(after.read(source).frames) == 3

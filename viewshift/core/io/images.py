@@ -15,15 +15,15 @@ from viewshift.core.errors import InputError
 from viewshift.core.labels.vocabulary import CLASS_COUNT
 
 FRAME_SUFFIXES = (".jpg", ".jpeg", ".png")
+DEPTH_SUFFIXES = (*FRAME_SUFFIXES, ".npy")
 ASPECT_SLACK = 0.03
+MAX_MEDIAN_METRES = 200
 
 
-def files_by_stem(folder: Path) -> dict[str, Path]:
+def files_by_stem(folder: Path, suffixes: tuple[str, ...] = FRAME_SUFFIXES) -> dict[str, Path]:
     """A folder's images in name order, without hidden files such as macOS's `._name.jpg`."""
     return {
-        path.stem: path
-        for path in sorted(folder.glob("[!.]*"))
-        if path.suffix.lower() in FRAME_SUFFIXES
+        path.stem: path for path in sorted(folder.glob("[!.]*")) if path.suffix.lower() in suffixes
     }
 
 
@@ -38,7 +38,9 @@ def open_image(path: Path, data: bytes | None = None) -> Iterator[Image.Image]:
     try:
         with Image.open(path if data is None else io.BytesIO(data)) as image:
             yield image
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+    except InputError:
+        raise
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"{path} is not a readable image: {error}") from error
 
 
@@ -77,10 +79,27 @@ def read_labels(path: Path) -> UInt8[np.ndarray, "h w"]:
 
 def read_depth(path: Path) -> Float[np.ndarray, "h w"]:
     """Metres from 16-bit millimetres, with 0 where missing (stored as 0 or 65535)."""
+    if path.suffix.lower() == ".npy":
+        return _read_depth_array(path)
     millimetres = read_ids(path)
     if millimetres.dtype.itemsize == 1:
         raise InputError(f"{path} is 8-bit; depth must be a 16-bit PNG of millimetres")
     return np.where(millimetres == 65535, 0, millimetres / 1000).astype(np.float32)
+
+
+def _read_depth_array(path: Path) -> Float[np.ndarray, "h w"]:
+    """Whole numbers are millimetres, as in a PNG. So are floats that are too large for metres."""
+    try:
+        # Mapped, so that a header cannot ask for more memory than the file holds.
+        stored = np.lib.format.open_memmap(path, mode="r").squeeze()
+    except Exception as error:  # on damaged bytes, NumPy raises half a dozen kinds
+        raise InputError(f"{path} is not a readable .npy file of numbers: {error}") from error
+    if stored.ndim != 2 or stored.dtype.kind not in "iuf" or stored.itemsize == 1:
+        raise InputError(f"{path} must hold one map of depths, not {stored.shape} {stored.dtype}")
+    known = (stored > 0) & (stored < np.float32(1e30)) & (stored != np.float32(65535))
+    large = known.any() and np.median(stored[known]) > MAX_MEDIAN_METRES
+    per_metre = 1000 if stored.dtype.kind != "f" or large else 1
+    return np.where(known, stored, 0).astype(np.float32) / per_metre
 
 
 def require_same_aspect(photo: tuple[int, ...], layout: tuple[int, ...], advice: str = "") -> None:

@@ -26,3 +26,8 @@ def read_json(path: Path) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path.name} is not JSON: {error}") from error
+
+
+def printable(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, which no table or terminal takes."""
+    return name.encode(errors="backslashreplace").decode()
