@@ -18,7 +18,11 @@ import viewshift
 from viewshift.core.geometry.pinhole import invert, transform
 from viewshift.core.runtime.progress import progress
 
-TARGETS = {"Floor IoU within the field of view, mean": "0.7", "The piece's place, m": "0.3", "Its heading, degrees": "20"}
+TARGETS = {
+    "Floor IoU within the field of view, mean": "0.7",
+    "The piece's place, m": "0.3",
+    "Its heading, degrees": "20",
+}
 
 
 def overlap(a: shapely.Geometry, b: shapely.Geometry) -> float:
@@ -31,13 +35,20 @@ def errors(scene: viewshift.Scene, row: Any) -> dict[str, float]:
     corners = transform(scale * np.reshape(row.floor_outline, (-1, 3)), to_scene)
     floors = [shapely.Polygon(xy).buffer(0) for xy in (corners[:, :2], scene.outline)]
     found = {
-        "Floor IoU within the field of view, mean": overlap(*(f & scene.sight.wedge() for f in floors)),
+        "Floor IoU within the field of view, mean": overlap(
+            *(f & scene.sight.wedge() for f in floors)
+        ),
         "Floor IoU of the whole room, mean": overlap(*floors),
         "The camera's height, m": abs(scene.camera_height - row.camera_height),
     }
-    centre, front = transform(scale * row.piece_centre, to_scene), to_scene[:3, :3] @ row.piece_front
+    centre, front = (
+        transform(scale * row.piece_centre, to_scene),
+        to_scene[:3, :3] @ row.piece_front,
+    )
     if not (kin := [one for one in scene.objects if one.class_id == row.piece_class]):
-        return found | dict.fromkeys(("The piece's place, m", "Its sides, m", "Its heading, degrees"), np.inf)
+        return found | dict.fromkeys(
+            ("The piece's place, m", "Its sides, m", "Its heading, degrees"), np.inf
+        )
     one = min(kin, key=lambda one: np.linalg.norm(one.centre - centre))
     turn = one.heading - np.degrees(np.arctan2(front[1], front[0]))
     return found | {
@@ -57,12 +68,19 @@ def main(data: Path, split: Literal["val", "test"] = "test") -> None:
     tables = {column: pd.DataFrame(values) for column, values in found.items()}
     table = [
         {"Measure": name}
-        | {c: float(t[name].agg("mean" if name.endswith("mean") else "median")) for c, t in tables.items()}
+        | {
+            c: float(t[name].agg("mean" if name.endswith("mean") else "median"))
+            for c, t in tables.items()
+        }
         | {"Target": TARGETS.get(name, "")}
         for name in tables["Lens given"]
     ]
     turned = (tables["Lens given"]["Its heading, degrees"] > 45).mean()
-    write_table("plans", table, f"{len(rows)} houses. Errors are medians. {turned:.0%} of headings are over 45° off.")
+    write_table(
+        "plans",
+        table,
+        f"{len(rows)} houses. Errors are medians. {turned:.0%} of headings are over 45° off.",
+    )
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ import numpy as np
 from viewshift.core.errors import InputError
 from viewshift.core.io.images import files_by_stem, read_depth, read_labels
 from viewshift.pipeline.perception.config import Task
+from viewshift.pipeline.sources.listings import maps_by_stem
+from viewshift.pipeline.sources.splits import folder_split
 
 HELD_OUT_ONE_IN = 10
 
@@ -34,9 +36,8 @@ def find_stills(folder: Path, task: Task) -> Stills:
     splits: dict[str, list[Still]] = {"train": [], "val": [], "test": []}
     skipped = []
     for images in sorted(folder.rglob("images")):
-        parts = images.relative_to(folder).parts
-        split = next((part for part in parts if part in splits), "train")
-        truths = files_by_stem(images.parent / task)
+        split = folder_split(images.relative_to(folder).as_posix()) or "train"
+        truths = maps_by_stem(images.parent / task, task)
         for stem, image in files_by_stem(images).items():
             if stem in truths:
                 splits[split].append(Still(image, truths[stem]))

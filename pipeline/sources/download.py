@@ -9,7 +9,8 @@ from typing import Any
 
 from viewshift.core.errors import InputError
 from viewshift.core.runtime.progress import progress
-from viewshift.pipeline.sources.realestate import read_url, video_name
+from viewshift.pipeline.sources.addresses import video_name
+from viewshift.pipeline.sources.realestate import read_url
 from viewshift.pipeline.sources.refusals import (
     HELD_OFF,
     RESTRICTED,

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from viewshift.core.errors import InputError
-from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert
+from viewshift.core.geometry.pinhole import OPENGL_FROM_OPENCV, Intrinsics, Pose, invert
 from viewshift.core.io.images import image_size, name_order
 from viewshift.core.io.text import printable, read_json
 from viewshift.pipeline.sources.clip import (
@@ -29,13 +29,12 @@ FILE_NAMES = ("transforms.json", *(f"transforms_{part}.json" for part in ("train
 """Blender's three hold views of one scene, and so are one clip."""
 _TERMS = ("k1", "k2", "k3", "k4", "p1", "p2")
 """The order of `distortion_params`."""
-_OPENGL_FROM_OPENCV = np.diag([1.0, -1.0, -1.0, 1.0])
 _PINHOLE_MODELS = ("OPENCV", "PINHOLE", "SIMPLE_PINHOLE", "SIMPLE_RADIAL", "RADIAL")
 
 
 def opencv_pose(world_from_camera: object, where: str) -> Pose:
     """`camera_from_world`, in OpenCV's axes."""
-    return invert(listed_pose(world_from_camera, where) @ _OPENGL_FROM_OPENCV)
+    return invert(listed_pose(world_from_camera, where) @ OPENGL_FROM_OPENCV)
 
 
 @dataclass(frozen=True)
