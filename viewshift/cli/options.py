@@ -1,9 +1,11 @@
 """The options that say how to read an input, which several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+from viewshift.inputs import kinds
 
 if TYPE_CHECKING:
     from viewshift.scene.source import Source
@@ -13,9 +15,7 @@ Out = Annotated[Path, Option(help="The folder to write.")]
 Fov = Annotated[
     float | None, Option(help="Horizontal field of view in degrees (else EXIF's, or estimated).")
 ]
-Kind = Annotated[
-    Literal["auto", "ids", "colours", "cityscapes", "photo"], Option(help="What INPUT holds.")
-]
+Kind = Annotated[kinds.Kind, Option(help="What INPUT holds; ids and colours are ADE20K's.")]
 ZeroBased = Annotated[bool, Option("--zero-based", help="Ids count from 0 (wall); 255 is unknown.")]
 LegendFile = Annotated[Path | None, Option(help="Lines such as '#ff0000 sofa' or '7 table'.")]
 Checkpoint = Annotated[Path | None, Option(help="Your own weights, in place of the packaged ones.")]

@@ -1,102 +1,126 @@
-"""Class ids from a map of colours, whose edges may be soft or JPEG-blurred."""
+"""Class ids from a map of colours, in whichever known palette makes it a scene."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 import cv2
 import numpy as np
+from PIL import Image, ImageCms
 from scipy.spatial import KDTree
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.warp import fill_nearest
-from viewshift.core.labels.vocabulary import PALETTE
-from viewshift.inputs.legend import Colour
+from viewshift.core.io.images import stretch_nearest
+from viewshift.core.labels.vocabulary import IDS
+from viewshift.inputs.choosing import choose
+from viewshift.inputs.paints import MAX_PAINTS, Paints, distinct_colours, find_paints
+from viewshift.inputs.palette_fit import ROUNDING, PaletteFit
+from viewshift.inputs.vocabularies import ADE_PALETTE, PALETTES, Colour, Vocabulary
 
-# In reverse, so that of two classes with one colour (road and skyscraper) the first wins.
-ADE_COLOURS = {
-    tuple(colour): index for index, colour in reversed(list(enumerate(PALETTE.tolist())))
-}
-NEAR, JPEG_NEAR, SAME = 6, 14, 3
-"""RGB distances within which a colour counts as a known one."""
-FLAT_RANGE, JPEG_FLAT_RANGE = 2, 8
-JPEG_BLOCK = 16
-MAX_STRANGE_SHARE = 0.002
+ADE_COLOURS = dict(ADE_PALETTE.entries)
+JPEG_NEAR = 14
+MAX_DITHER_SHARE = 0.01
 COLOURS_NAMED = 6
+
+
+class StrangeColours(InputError):
+    def __init__(self, paints: Paints, lacking: np.ndarray) -> None:
+        largest = np.argsort(-paints.areas * lacking)[: min(lacking.sum(), COLOURS_NAMED)]
+        self.names = ", ".join(map(hex_colour, paints.colours[largest]))
+        self.colours = paints.colours[~paints.thin]
+        super().__init__(f"has colours that name no class ({self.names})")
 
 
 def hex_colour(colour: np.ndarray) -> str:
     return "#" + colour.astype(np.uint8).tobytes().hex()
 
 
-def distinct_colours(rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The colours, each pixel's index into them, and their counts."""
-    packed = rgb[..., 0].astype(np.int32) << 16 | rgb[..., 1].astype(np.int32) << 8 | rgb[..., 2]
-    values, index, counts = np.unique(packed, return_inverse=True, return_counts=True)
-    return np.stack([values >> 16, values >> 8 & 255, values & 255], axis=1), index, counts
-
-
 def looks_painted(rgb: np.ndarray) -> bool:
-    """A map is mostly a few exact colours, or mostly near the palette's; a photo is neither."""
-    colours, _, counts = distinct_colours(
-        rgb[:: max(len(rgb) // 400, 1), :: max(len(rgb) // 400, 1)]
-    )
-    near = KDTree(PALETTE[1:]).query(colours)[0] < JPEG_NEAR
-    commonest = np.sort(counts)[::-1]
-    few = commonest[:24].sum() > 0.6 * counts.sum() and commonest[:200].sum() > 0.9 * counts.sum()
-    return bool(few or counts[near].sum() > 0.7 * counts.sum())
+    """A map is mostly a few exact colours, or mostly near a palette's; a photo is neither."""
+    sample = stretch_nearest(rgb, *np.minimum(rgb.shape[:2], 300))
+    colours, index = distinct_colours(sample)
+    counts = np.bincount(index.ravel())
+    shares = np.sort(counts)[::-1] / counts.sum()
+    if shares[:24].sum() > 0.6 and shares[:200].sum() > 0.9:
+        return True
+    # The commonest colour is left out: it may be a photo's plain background.
+    if shares[1:24].sum() > 0.55 * (1 - shares[0]):
+        return True
+    lit = colours.max(axis=1) > JPEG_NEAR
+    for palette in PALETTES if shares[:24].sum() > 0.4 else PALETTES[:1]:
+        near = KDTree(palette.keys).query(colours, distance_upper_bound=JPEG_NEAR)[0]
+        if counts[lit & np.isfinite(near)].sum() > max(0.7 * counts[lit].sum(), 0.2 * index.size):
+            return True
+    return False
 
 
 def read_colours(rgb: np.ndarray, known: Mapping[Colour, int], lossy: bool) -> np.ndarray:
-    palette, classes = np.array(list(known)), np.array(list(known.values()), dtype=np.uint8)
-    colours, index, counts = distinct_colours(rgb)
-    distance, choice = KDTree(palette).query(colours)
-    if not distance.any() and not lossy:
-        return classes[choice][index]
-    # Only the flat insides of regions are trusted. A blend on an edge can be any class's colour.
-    reach = 5 if lossy else 3
-    window = np.ones((reach, reach), np.uint8)
-    spread = cv2.morphologyEx(rgb, cv2.MORPH_GRADIENT, window).max(axis=2)
-    flat, near = (
-        spread <= (JPEG_FLAT_RANGE if lossy else FLAT_RANGE),
-        distance[index] < (JPEG_NEAR if lossy else NEAR),
-    )
-    strange = np.bincount(index[flat & ~near], minlength=len(colours))
-    if strange.sum() > MAX_STRANGE_SHARE * counts.sum() or not (flat & near).any():
-        worst = np.argsort(-(strange if strange.any() else counts))[:COLOURS_NAMED]
-        names = [
-            hex_colour(colours[i])
-            for i in worst
-            if strange[i] > 0.02 * strange.max() or not strange.any()
-        ]
-        raise InputError(f"has colours that name no class ({', '.join(names)})")
-    # A JPEG's fringe can be flat too, but it is neither broad nor quite the colour of a class.
-    trusted = flat & near
-    if lossy:
-        exact = np.bincount(choice[index[flat & (distance[index] < SAME)]], minlength=len(classes))
-        broad = cv2.erode(trusted.view(np.uint8), window, iterations=2).view(bool)
-        solid = np.isin(np.arange(len(classes)), choice[index[broad]])
-        apart = np.linalg.norm(palette[:, None] - palette[solid], axis=2) > 2 * JPEG_NEAR
-        # Of two such colours that are nearly alike, one that is seldom exact is the other's fringe.
-        near_counts = np.bincount(choice[index[trusted]], minlength=len(classes))
-        outdone = (~apart & (exact[solid] > exact[:, None])).any(axis=1)
-        solid &= ~(outdone & (exact < near_counts / 2))
-        solid |= (exact > JPEG_BLOCK) & apart.all(axis=1)
-        trusted &= solid[choice][index] | ~solid.any()
-    return classes[_settle_edges(rgb, palette, choice[index], trusted, JPEG_BLOCK if lossy else 6)]
+    palette = Vocabulary("the given colours", "colours", [*known.items()])
+    return read_in_palettes(rgb, [palette], lossy, None, [])
 
 
-def _settle_edges(
-    rgb: np.ndarray, palette: np.ndarray, choice: np.ndarray, trusted: np.ndarray, reach: int
+def read_in_palettes(
+    rgb: np.ndarray,
+    palettes: Sequence[Vocabulary],
+    lossy: bool,
+    profile: bytes | None,
+    notes: list[str],
 ) -> np.ndarray:
-    """Each other pixel takes the most alike of the trusted colours around it."""
-    result, best = fill_nearest(choice, trusted).copy(), np.full(choice.shape, np.inf, np.float32)
-    window = np.ones((2 * reach + 1, 2 * reach + 1), np.uint8)
-    for candidate in np.unique(choice[trusted]):
-        around = cv2.dilate((trusted & (choice == candidate)).view(np.uint8), window).view(bool)
-        rows, columns = np.nonzero(around & ~trusted)
-        unlike = np.linalg.norm(rgb[rows, columns] - palette[candidate], axis=1)
-        better = unlike < best[rows, columns]
-        best[rows[better], columns[better]], result[rows[better], columns[better]] = (
-            unlike[better],
-            candidate,
+    """The first is the usual one. Raises `StrangeColours` if none of them fits."""
+    forms = {palette: _as_stored(palette, profile) for palette in palettes}
+    paints = _paints(rgb, [form for some in forms.values() for form in some], lossy)
+    fits = {
+        palette: min((PaletteFit(palette, form, paints) for form in some), key=attrgetter("misfit"))
+        for palette, some in forms.items()
+    }
+    if not (whole := [fit for fit in fits.values() if not fit.lacks.any()]):
+        # If most of the map is in one palette, the rest is what needs naming.
+        most = (fit for fit in fits.values() if fit.lacks @ paints.areas < paints.index.size / 2)
+        raise StrangeColours(paints, next(most, fits[palettes[0]]).lacks)
+    least = min(fit.misfit for fit in whole)
+    readings = {fit.palette: fit.classes() for fit in whole if fit.misfit <= least + ROUNDING}
+    chosen = choose(paints.index, readings, palettes[0], notes)
+    if chosen is ADE_PALETTE and IDS["road"] in readings[chosen]:
+        notes.append(
+            "ADE20K gives road and skyscraper one colour, which was read as road; "
+            "a legend line `#8c8c8c skyscraper` changes that"
         )
-    return result
+    return fill_nearest(readings[chosen][paints.index], ~fits[chosen].strange[paints.index])
+
+
+def _paints(rgb: np.ndarray, palettes: list[np.ndarray], lossy: bool) -> Paints:
+    colours, index = distinct_colours(rgb)
+    if not lossy and len(colours) <= MAX_PAINTS + 1:
+        if any(KDTree(one).query(colours)[0].max() <= ROUNDING for one in palettes):
+            return Paints.exact(colours, index)
+        if _is_dithered(rgb):
+            raise InputError(
+                "is dithered: its regions are dots of other colours. Save the map again as RGB, "
+                "or with dithering off; if it is a photo, pass --kind photo"
+            )
+    return find_paints(rgb, colours, index)
+
+
+def _as_stored(palette: Vocabulary, profile: bytes | None) -> list[np.ndarray]:
+    """Its colours, and the same in the file's ICC profile: some tools convert, some only tag."""
+    colours = np.array(palette.keys, np.uint8)
+    if profile is None:
+        return [colours]
+    try:
+        converted = ImageCms.profileToProfile(
+            Image.fromarray(colours[None]), ImageCms.createProfile("sRGB"), io.BytesIO(profile)
+        )
+    except ImageCms.PyCMSError:
+        return [colours]
+    return [colours, np.array(converted)[0]]
+
+
+def _is_dithered(rgb: np.ndarray) -> bool:
+    """Lone dots everywhere. White and black ones are left out: they may be slanting outlines."""
+    stands_out = cv2.absdiff(rgb, cv2.medianBlur(rgb, 3))[1:-1, 1:-1] > 24
+    between = (rgb[1:-1, 2:] == rgb[1:-1, :-2]) & (rgb[2:, 1:-1] == rgb[:-2, 1:-1])
+    rows, columns, _ = np.nonzero(stands_out & between)
+    dots = rgb[rows + 1, columns + 1]
+    tinted = (dots.max(axis=1) > 24) & (dots.min(axis=1) < 230)
+    return bool(tinted.sum() > MAX_DITHER_SHARE * rgb.size)

@@ -3,21 +3,19 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics
 from viewshift.core.io.arrays import holds_arrays
-from viewshift.core.io.images import open_image
 from viewshift.inputs.label_maps import Reading, is_photo, read_label_map
-from viewshift.inputs.photos import exif_focal_length, perceive
+from viewshift.inputs.photos import perceive
+from viewshift.inputs.pictures import Picture, read_picture
 from viewshift.pipeline.perception.config import HUB_DEFAULTS
 from viewshift.scene.checks import MAX_SIDE
 from viewshift.scene.following import estimate_lens
 from viewshift.scene.saving import load_scene
 from viewshift.scene.source import Source
 
-MAX_PHOTO_PIXELS = 80_000_000
 MIN_FOV, MAX_FOV = 5, 150
 
 
@@ -44,7 +42,8 @@ def read_source(
         if fov is not None:
             raise InputError(f"{path.name} is a scene, which has its own field of view")
         return Source.of_scene(load_scene(path))
-    image, lossy, exif_fov = _upright(path)
+    picture = read_picture(path)
+    image, exif_fov = picture.image, _exif_fov(picture)
     photo = is_photo(image, reading)
     if max(image.size) > MAX_SIDE:
         if not photo:
@@ -59,7 +58,7 @@ def read_source(
     pixels = np.array(image.convert("RGB")) if photo else None
     try:
         if pixels is None:
-            layout, disparity = read_label_map(image, lossy, reading, notes), None
+            layout, disparity = read_label_map(image, picture.lossy, reading, notes), None
         else:
             layout, disparity = perceive(pixels, segmenter, depth_net)
     except InputError as error:
@@ -70,22 +69,16 @@ def read_source(
 
 def read_photo(path: str | Path) -> np.ndarray:
     """RGB, upright, and within the largest size."""
-    image = _upright(Path(path))[0].convert("RGB")
+    image = read_picture(Path(path)).image.convert("RGB")
     image.thumbnail((MAX_SIDE, MAX_SIDE))
     return np.array(image)
 
 
 def photo_fov(path: Path) -> float | None:
-    return _upright(path)[2]
+    return _exif_fov(read_picture(path))
 
 
-def _upright(path: Path) -> tuple[Image.Image, bool, float | None]:
-    """The picture, whether it was stored lossily, and the field of view that EXIF gives."""
-    with open_image(path) as stored:
-        if stored.width * stored.height > MAX_PHOTO_PIXELS:
-            limit = MAX_PHOTO_PIXELS // 10**6
-            raise InputError(f"{path.name} is over the limit of {limit} megapixels")
-        lossy, focal = stored.format in ("JPEG", "MPO"), exif_focal_length(stored)
-        image = ImageOps.exif_transpose(stored)
-    fov = 2 * np.degrees(np.arctan2(image.width / 2, (focal or 0) * np.hypot(*image.size)))
-    return image, lossy, float(fov) if MIN_FOV <= fov <= MAX_FOV else None
+def _exif_fov(picture: Picture) -> float | None:
+    width, diagonal = picture.image.width, np.hypot(*picture.image.size)
+    fov = 2 * np.degrees(np.arctan2(width / 2, (picture.focal or 0) * diagonal))
+    return float(fov) if MIN_FOV <= fov <= MAX_FOV else None
