@@ -5,7 +5,6 @@ import tempfile
 import time
 from collections.abc import Callable
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import typer
@@ -16,13 +15,9 @@ from viewshift.core.geometry.pinhole import in_frame, relative_pose, reproject, 
 from viewshift.core.geometry.warp import warp_layout
 from viewshift.core.io.images import stretch_nearest
 from viewshift.inputs.examples import EXAMPLE_WORLDS, example
-from viewshift.inputs.paths import PRESETS
-from viewshift.outputs.folder import OutputFolder
-from viewshift.outputs.views import path_files, write_views
-from viewshift.scene.following import follow
 from viewshift.scene.source import Source
 
-SAME_SURFACE = 0.05
+SAME_SURFACE, PRESETS = 0.05, ("dolly", "truck", "pan", "orbit")
 
 
 def timed(
@@ -69,12 +64,7 @@ def main(side: int = 512, frames: int = 48) -> None:
     for count in (frames, 10 * frames):
         poses = viewshift.camera_path("yaw=40 forward=0.3; yaw=-40", frames=count)
         with tempfile.TemporaryDirectory() as folder:
-            write_views(
-                OutputFolder(Path(folder), path_files(count)),
-                follow(first, poses),
-                poses,
-                first.intrinsics,
-            )
+            viewshift.save_shot(first, poses, folder)
         peaks.append(peak_megabytes())
     for source, preset in zip(sources.values(), PRESETS, strict=True):
         poses = viewshift.camera_path(preset, frames=frames)

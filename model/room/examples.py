@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from viewshift.core.geometry.mesh import upright_pose
+from viewshift.core.geometry.pinhole import centred_lens
 from viewshift.core.labels.kinds import IS_SHELL
 from viewshift.core.labels.vocabulary import IDS, IS_STUFF, UNKNOWN
 from viewshift.model.room.cues import Stance
@@ -73,7 +74,7 @@ def example(view: RoomView, rng: np.random.Generator) -> tuple[Asked, dict[str, 
 
 
 def usual_lens(height: float, width: float) -> np.ndarray:
-    return np.array([*(USUAL_FOCAL * max(height, width) / np.array([width, height])), 0.5, 0.5])
+    return centred_lens(height, width, USUAL_FOCAL * max(height, width) / width)
 
 
 def _doubted(view: RoomView, rng: np.random.Generator) -> Stance:

@@ -16,7 +16,8 @@ from viewshift.apps.factored.records import from_row
 from viewshift.apps.factored.scoring import Detections, errors, medians
 from viewshift.apps.factored.training import FactoredLesson
 from viewshift.cli import app
-from viewshift.core.labels.vocabulary import IDS, NAMES
+from viewshift.core.labels.colours import linear_light
+from viewshift.core.labels.vocabulary import IDS, NAMES, PALETTE
 from viewshift.core.training.stream import spread_rows
 from viewshift.core.training.trainer import Trainer
 
@@ -104,6 +105,14 @@ def test_the_command_writes_one_named_mesh_for_each_object(pictures, tmp_path, b
         assert one["class"] in {NAMES[i] for i in np.unique(layout)}
         assert parts[one["name"]].volume > 0 and parts[one["name"]].centroid[2] < 0
     assert parts["room"].face_normals[:, 2].mean() > 0
+    if not bare:
+        colours, wanted = (
+            parts["room"].visual.vertex_colors,
+            255 * linear_light(PALETTE[IDS["floor"]]),
+        )
+        floor = parts["room"].vertices[(np.abs(colours[:, :3] - wanted) < 1).all(axis=1)]
+        slopes = np.linalg.lstsq(np.insert(floor[:, ::2], 2, 1, axis=1), floor[:, 1])[0]
+        assert np.abs(slopes[:2]).max() < 0.02 and abs(np.median(floor[:, 1])) < 0.02
 
 
 @on_the_cpu

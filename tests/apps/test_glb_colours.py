@@ -16,6 +16,6 @@ def test_linear_light_follows_the_srgb_curve():
 
 def test_vertex_colours_are_linear():
     wall = Mesh("wall", np.eye(3), np.array([[0, 1, 2]]), np.array([IDS["wall"]]))
-    mesh = trimesh.load(io.BytesIO(to_glb([wall])), "glb").geometry["wall"]
+    mesh = trimesh.load(io.BytesIO(to_glb([wall], np.eye(4))), "glb").geometry["wall"]
     # The palette's grey of 120 is 18.8% of white's light.
     assert (mesh.visual.vertex_colors == [48, 48, 48, 255]).all()

@@ -14,7 +14,7 @@ from viewshift import Edit, InputError, move
 from viewshift.apps.pictures.controlnet import conditioning_image
 from viewshift.cli import app
 from viewshift.core.geometry.pinhole import in_frame, relative_pose, reproject, sample_nearest
-from viewshift.core.labels.vocabulary import IDS
+from viewshift.core.labels.vocabulary import IDS, PALETTE
 
 LAYOUT = room()
 COLOURS = {"wall": (200, 190, 120), "ceiling": (240, 240, 240), "floor": (110, 70, 40)}
@@ -109,7 +109,7 @@ def test_the_command_writes_an_edited_photos_views(tmp_path):
 
 
 def test_the_conditioning_image_has_the_model_cards_colours_and_no_blends():
-    image = np.array(conditioning_image(LAYOUT, 512))
+    image = np.array(conditioning_image(PALETTE[LAYOUT], 512))
     card = {(120, 120, 120), (80, 50, 50), (120, 120, 80), (255, 6, 51), (11, 102, 255)}
     assert {*map(tuple, image.reshape(-1, 3).tolist())} == card and image.shape == (440, 592, 3)
 

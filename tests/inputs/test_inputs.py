@@ -54,5 +54,5 @@ def test_a_bad_path_is_refused(text):
 def test_edits_as_text():
     edit = parse_edit("move name=coffee table by=40, -5 view=3")
     assert (edit.name, edit.by, edit.view) == ("coffee table", (40, -5), 3)
-    with pytest.raises(InputError, match="resize needs scale"):
+    with pytest.raises(InputError, match="resize needs exactly one of scale"):
         parse_edit("resize id=3")

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.core.errors import InputError
-from viewshift.core.geometry.pinhole import Intrinsics
+from viewshift.core.geometry.pinhole import centred_lens
 from viewshift.core.io.arrays import holds_arrays
 from viewshift.inputs.label_maps import Reading, is_photo, read_label_map
 from viewshift.inputs.photos import perceive
@@ -17,10 +17,6 @@ from viewshift.scene.saving import load_scene
 from viewshift.scene.source import Source
 
 MIN_FOV, MAX_FOV = 5, 150
-
-
-def centred_lens(height: int, width: int, fx: float) -> Intrinsics:
-    return np.array([fx, fx * width / height, 0.5, 0.5])
 
 
 def fov_to_fx(degrees: float) -> float:
@@ -64,7 +60,8 @@ def read_source(
     except InputError as error:
         raise InputError(f"{path.name} {'was read as a photo, but: ' * photo}{error}") from error
     lens = centred_lens(image.height, image.width, fx) if fx else estimate_lens(layout)
-    return Source(layout, lens, disparity, notes + ["it was read as a photo"] * photo, pixels)
+    notes += ["it was read as a photo"] * photo
+    return Source(layout, lens, disparity, notes, pixels, lens_is_estimated=not fx)
 
 
 def read_photo(path: str | Path) -> np.ndarray:

@@ -12,6 +12,7 @@ import numpy as np
 from viewshift.apps.pictures.config import Method
 from viewshift.core.errors import InputError
 from viewshift.core.labels.vocabulary import IDS, NAMES, PALETTE
+from viewshift.inputs import kinds
 from viewshift.inputs.colour_maps import ADE_COLOURS, hex_colour, read_colours
 from viewshift.inputs.examples import EXAMPLE_WORLDS, example
 from viewshift.inputs.label_maps import Reading
@@ -173,9 +174,7 @@ class Page:
                 for label in ("Label map or photo", "Legend (optional)")
             )
             with gr.Column():
-                kind = gr.Radio(
-                    ["auto", "ids", "colours", "photo"], value="auto", label="Kind (--kind)"
-                )
+                kind = gr.Radio([*get_args(kinds.Kind)], value="auto", label="Kind (--kind)")
                 zero_based = gr.Checkbox(label="Ids count from 0 (--zero-based)")
                 fov = gr.Textbox(
                     label="Field of view in degrees", placeholder="EXIF's, or estimated"

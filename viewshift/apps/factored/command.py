@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from viewshift.apps.factored.figure import panels
-from viewshift.apps.factored.meshes import scene_meshes, to_glb
+from viewshift.apps.factored.meshes import levelled, scene_meshes, to_glb
 from viewshift.apps.factored.model import Factored3D, Query
 from viewshift.core.geometry.pinhole import Intrinsics
 from viewshift.core.io import png
@@ -14,6 +14,8 @@ from viewshift.core.io.images import require_same_aspect
 from viewshift.core.io.png import encode_rgb
 from viewshift.core.labels.colours import write_label
 from viewshift.core.labels.vocabulary import NAMES
+from viewshift.scene.following import scene_of
+from viewshift.scene.source import Source
 
 FILES = ("scene.glb", "figure.png", "room_depth.png", "objects.json")
 
@@ -40,6 +42,14 @@ def factor(
         }
         for at, mesh in enumerate(meshes[1:])
     ]
-    about = json.dumps({"intrinsics": lens.tolist(), "objects": objects}).encode()
-    contents = (to_glb(meshes), encode_rgb(figure), png.encode_depth(scene.room_depth), about)
+    whole = scene_of(Source(layout, lens), furnish=False)
+    upright = levelled(meshes[0], whole.up, whole.camera_height)
+    frames = {"intrinsics": lens.tolist(), "glb_from_camera": upright.round(6).tolist()}
+    about = json.dumps(frames | {"objects": objects}).encode()
+    contents = (
+        to_glb(meshes, upright),
+        encode_rgb(figure),
+        png.encode_depth(scene.room_depth),
+        about,
+    )
     return dict(zip(FILES, contents, strict=True))

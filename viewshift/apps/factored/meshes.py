@@ -14,14 +14,14 @@ from viewshift.core.geometry.pinhole import Intrinsics, Pose
 from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels.colours import linear_light
+from viewshift.core.labels.kinds import IS_GROUND
 from viewshift.core.labels.vocabulary import IDS, IS_STUFF, NAMES, PALETTE, UNKNOWN
 
 MAX_STEP = 1.2
 """Neighbouring depths in a larger ratio lie on different surfaces."""
 ROOM_SLACK = 1.15
 """The room is drawn as if farther, or an error would sink a painting into its wall."""
-# glTF has y up, and looks down its -z.
-_GLTF_FROM_OPENCV = np.array([1, -1, -1])
+MIN_FLOOR_FACES = 30
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,22 @@ def draw(
     return layout, canvas.depth / np.where(in_room, ROOM_SLACK, 1), cv2.convertScaleAbs(picture)
 
 
-def to_glb(meshes: Sequence[Mesh]) -> bytes:
-    """In metres, with the camera at the origin."""
+def levelled(room: Mesh, up: np.ndarray, height: float) -> Pose:
+    """From the camera's frame to glTF's, with the floor at 0. `up` and the camera's `height` serve
+    where too little floor shows."""
+    if (
+        len(floor := room.vertices[room.faces[IS_GROUND[room.classes]]].mean(axis=1))
+        >= MIN_FLOOR_FACES
+    ):
+        normal = np.linalg.svd(floor - floor.mean(axis=0), full_matrices=False)[2][2]
+        up = normal * np.sign(normal @ up) if abs(normal @ up) > 0.9 else up
+        height = -float(np.median(floor @ up))
+    right = np.array([1, 0, 0]) - up[0] * up
+    right /= np.linalg.norm(right)
+    return pinhole.make_pose(np.array([right, up, np.cross(right, up)]), np.array([0, height, 0]))
+
+
+def to_glb(meshes: Sequence[Mesh], gltf_from_camera: Pose) -> bytes:
     import trimesh
 
     scene = trimesh.Scene()
@@ -99,7 +113,10 @@ def to_glb(meshes: Sequence[Mesh]) -> bytes:
         colours = np.zeros((len(mesh.vertices), 3), np.uint8)
         colours[mesh.faces] = np.rint(255 * linear_light(PALETTE))[mesh.classes, None]
         shape = trimesh.Trimesh(
-            mesh.vertices * _GLTF_FROM_OPENCV, mesh.faces, vertex_colors=colours, process=False
+            pinhole.transform(mesh.vertices, gltf_from_camera),
+            mesh.faces,
+            vertex_colors=colours,
+            process=False,
         )
         scene.add_geometry(shape, node_name=mesh.name, geom_name=mesh.name)
     return scene.export(file_type="glb")

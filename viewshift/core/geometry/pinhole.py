@@ -91,6 +91,11 @@ def sample_nearest(image: np.ndarray, uv: np.ndarray) -> np.ndarray:
     return image[rows, columns]
 
 
+def centred_lens(height: float, width: float, fx: float) -> Intrinsics:
+    """With square pixels."""
+    return np.array([fx, fx * width / height, 0.5, 0.5])
+
+
 def field_of_view(focal: float | np.ndarray) -> np.ndarray:
     """In radians, across the side that the focal length is measured in."""
     return 2 * np.arctan(0.5 / focal)
