@@ -12,11 +12,12 @@ from tables import write_table
 
 from viewshift.apps.factored.figure import panels
 from viewshift.apps.factored.model import Factored3D, Query
+from viewshift.core.geometry.pinhole import centred_lens
 from viewshift.core.io import images
 from viewshift.core.labels import scores
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.core.runtime.progress import progress
-from viewshift.inputs.source import centred_lens, fov_to_fx
+from viewshift.inputs.source import fov_to_fx
 from viewshift.model.evaluation.report import Section, render
 from viewshift.pipeline.perception.loading import load_network
 from viewshift.workspace.owning import writing_into

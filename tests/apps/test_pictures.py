@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import diffusers
 import numpy as np
@@ -11,10 +12,15 @@ from typer.testing import CliRunner
 
 import viewshift
 from viewshift import Edit, InputError, move
+from viewshift.apps.pictures.config import SpadeConfig
 from viewshift.apps.pictures.controlnet import conditioning_image
+from viewshift.apps.pictures.stills import write_stills
+from viewshift.apps.pictures.training import SpadeLesson
 from viewshift.cli import app
 from viewshift.core.geometry.pinhole import in_frame, relative_pose, reproject, sample_nearest
 from viewshift.core.labels.vocabulary import IDS, PALETTE
+from viewshift.core.training.trainer import Trainer
+from viewshift.pipeline.perception.stills import find_stills
 
 LAYOUT = room()
 COLOURS = {"wall": (200, 190, 120), "ceiling": (240, 240, 240), "floor": (110, 70, 40)}
@@ -165,3 +171,35 @@ def test_controlnet_follows_the_layout_with_one_prompt_and_seed(tmp_path):
     images, other = (viewshift.render(views, prompt=prompt, **models) for prompt in "ab")
     assert images.shape == (3, 96, 128, 3) and (images[0] == images[2]).all()
     assert (images[0] != images[1]).any() and (images != other).any()
+    deeper = viewshift.render(views, prompt="a", depth_checkpoint=models["checkpoint"], **models)
+    nearer = replace(views, depth=views.depth**3)
+    assert (viewshift.render(nearer, prompt="a", **models) == images).all()
+    other = viewshift.render(nearer, prompt="a", depth_checkpoint=models["checkpoint"], **models)
+    assert (deeper != images).any() and (deeper != other).any()
+
+
+def test_a_picture_that_the_safety_checker_blacks_out_is_made_again(tmp_path, monkeypatch):
+    models, views, verdicts = tiny_pipeline(tmp_path), viewshift.predict(LAYOUT, np.eye(4)), []
+
+    def check(self, image, *_):
+        withheld = verdicts.pop(0)
+        return image * 0 - 1 if withheld else image, [withheld]
+
+    monkeypatch.setattr(diffusers.StableDiffusionControlNetPipeline, "run_safety_checker", check)
+    verdicts += [True, False, True, True, True]
+    assert viewshift.render(views, prompt="a", **models).any()
+    with pytest.raises(InputError, match="safety checker"):
+        viewshift.render(views, prompt="a", **models)
+
+
+def test_spade_learns_from_a_folder_of_photos_with_a_loss_on_features(tmp_path):
+    for name in ("train/0", "train/1", "test/2"):
+        for kind, pixels in (("images", PHOTO), ("labels", LAYOUT)):
+            save(tmp_path / "photos" / f"{name}.png".replace("/", f"/{kind}/"), pixels)
+    write_stills(find_stills(tmp_path / "photos", "labels"), 64, tmp_path)
+    config = SpadeConfig(
+        steps=12, batch=2, width=4, encoder="resnet10t", validations=1, learning_rate=0.01
+    )
+    (trainer := Trainer(SpadeLesson(config, 64, tmp_path), config)).fit()
+    losses = [value for _, name, value in trainer.state.record.curves if name.endswith("features")]
+    assert losses[-1] < 0.9 * losses[0] and trainer.state.record.best_score > 0

@@ -7,8 +7,10 @@ import viewshift
 from benchmarks.room_checks import is_supported
 from viewshift import Edit, InputError, camera_path, move
 from viewshift.core.geometry import pinhole
+from viewshift.core.geometry.warp import warp_layout
 from viewshift.core.labels import scores
 from viewshift.core.labels.vocabulary import IDS
+from viewshift.inputs.examples import example
 from viewshift.model.building import build_model
 from viewshift.model.checkpoint import load_model, save_model
 from viewshift.model.config import PACKAGED, ModelConfig
@@ -47,6 +49,29 @@ def test_a_given_depth_may_be_in_any_unit():
         viewshift.predict(room(), PATH, depth=depth * unit) for unit in (2, 2000)
     )
     assert (metres.layouts == millimetres.layouts).mean() > 0.995
+
+
+@pytest.mark.parametrize("name", ["living-room", "kitchen"])
+def test_with_depth_a_step_moves_each_pixel_by_its_parallax(name):
+    source = example(name)
+    layout, lens, pose = source.layout[::2, ::2], source.intrinsics, move(right=0.12, forward=0.1)
+    depth = viewshift.lift(layout, intrinsics=lens).view(np.eye(4)).depth ** 1.1
+    depth /= np.median(depth)
+    view = viewshift.lift(layout, intrinsics=lens, depth=7 * depth, furnish=False).view(pose)
+    seen = ~view.invented
+    assert (view.layout == warp_layout(layout, depth, lens, lens, pose))[seen].mean() > 0.96
+    assert (view.layout == layout)[seen].mean() < 0.85
+
+
+def test_a_depth_for_the_sky_changes_nothing():
+    layout = np.where(np.arange(96)[:, None] < 55, IDS["sky"], IDS["grass"]).repeat(128, axis=1)
+    layout[40:70, 30:60] = IDS["house"]
+    depth = viewshift.predict(layout, np.eye(4)).depth[0]
+    far, none = (
+        viewshift.predict(layout, PATH, depth=np.where(layout == IDS["sky"], sky, depth)).layouts
+        for sky in (1e10, 0)
+    )
+    assert (far == none).all() and (far[-1] == IDS["house"]).mean() > 0.04
 
 
 def test_a_turn_on_the_spot_moves_the_map_exactly():
@@ -147,7 +172,7 @@ def test_another_models_checkpoint_predicts_too(tmp_path):
         ({"layout": np.full((4, 4), 1.5)}, r"holds 1\.5"),
         ({"layout": np.ones((4, 4, 3), int)}, "H x W"),
         ({"layout": np.ones((1, 5000), int)}, "up to 4096"),
-        ({"poses": np.zeros((1, 4, 4))}, "not a rotation"),
+        ({"poses": np.diag([2, 1, 1, 1])}, "not a rotation"),
         ({"poses": np.full((1, 4, 4), np.nan)}, "finite"),
         ({"poses": "dolli"}, "not a preset"),
         ({"poses": [["a"]]}, "array of numbers"),

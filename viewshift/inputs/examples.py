@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from viewshift.inputs.source import centred_lens
+from viewshift.core.geometry.pinhole import centred_lens
 from viewshift.pipeline.scenes.cameras import pick_walk
 from viewshift.pipeline.scenes.rendering import Shader, look
 from viewshift.pipeline.scenes.tours import EXAMPLES, build_world

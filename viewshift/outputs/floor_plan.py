@@ -89,6 +89,11 @@ class FloorPlan:
             if part.area:
                 page.shape(self.pixels(shapely.get_coordinates(part.exterior)), colour, line)
 
+    def _trace(self, page: Sketch, lines: shapely.Geometry, colour: Colour) -> None:
+        for part in shapely.get_parts(lines):
+            if part.length:
+                page.shape(self.pixels(shapely.get_coordinates(part)), line=colour)
+
     def _furniture(self, page: Sketch, one: SceneObject, fade: float) -> None:
         width, depth, _ = one.size / 2
         if IS_ROUNDED[one.class_id]:
@@ -103,8 +108,7 @@ class FloorPlan:
         )
         if _WITH_A_BACK[one.class_id]:
             back = _in_box(one, np.array([[-width, -0.6 * depth], [width, -0.6 * depth]]))
-            if len(inside := shapely.get_coordinates(shapely.LineString(back) & area)):
-                page.shape(self.pixels(inside), line=line, width=1)
+            self._trace(page, shapely.LineString(back) & area, line)
 
     def _opening(self, page: Sketch, one: SceneObject, fade: float) -> None:
         half, back = one.size[0] / 2, -one.size[1] / 2
@@ -118,7 +122,8 @@ class FloorPlan:
             return
         self._fill(page, gap, WHITE)
         swing = np.vstack([_arc(90) * min(2 * half, 1), [0, 0]]) + np.array([-half, back])
-        page.shape(self.pixels(_in_box(one, swing)), line=_pale(INK, 0.2 + fade))
+        inside = shapely.LineString(_in_box(one, swing)) & self.room.buffer(WALL / 2)
+        self._trace(page, inside, _pale(INK, 0.2 + fade))
 
     def _cameras(self, page: Sketch) -> None:
         if len(self.route) > 1:
@@ -146,6 +151,8 @@ class FloorPlan:
                 one.name.removesuffix("pane"),
                 np.array([3.8 * len(one.name), LETTER_HEIGHT / 2 + 1]),
             )
+            if not (_DOORS | _WINDOWS)[one.class_id] and self._is_covered(one):
+                continue
             way = -one.scene_from_box[1::-1, 1]
             start = self.pixels(one.centre) + way * (half + 8) * (one.size[1] < 0.2)
             if IS_GROUND[one.class_id]:
@@ -159,6 +166,15 @@ class FloorPlan:
                         (start + offset, text, _pale(INK, 0.45 * (one.source == "invented")))
                     )
                     break
+
+    def _is_covered(self, one: SceneObject) -> bool:
+        """Its name would seem to be that of the piece that it hangs over, or stands under."""
+        middle = shapely.Point(
+            one.centre[:2] + 0.2 * one.scene_from_box[:2, 1] * (one.size[1] < 0.2)
+        )
+        others = self.objects if one.size[1] < 0.2 else self.objects[self.objects.index(one) :]
+        larger = (o for o in others if o.size[:2].prod() > one.size[:2].prod())
+        return any(not IS_GROUND[o.class_id] and o.footprint().contains(middle) for o in larger)
 
     def _scale_bar(self, page: Sketch) -> None:
         metres = max(

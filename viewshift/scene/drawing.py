@@ -7,7 +7,13 @@ from numba import njit
 
 from viewshift.core.geometry import raster
 from viewshift.core.geometry.mesh import joined
-from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, lens_matrix, transform
+from viewshift.core.geometry.pinhole import (
+    Intrinsics,
+    Pose,
+    invert,
+    lens_matrix,
+    transform,
+)
 from viewshift.core.labels.vocabulary import UNKNOWN
 from viewshift.scene.framing import Frame
 from viewshift.scene.outlines import unknown_outlines
@@ -106,17 +112,33 @@ class Drawer:
 
     def view(self, pose: Pose, frame: Frame) -> View:
         sight, (canvas, seen, shade) = self.sight, self._draw(pose, frame)
-        if frame.shape == sight.ids.shape and np.allclose(pose, np.eye(4), rtol=0, atol=1e-6):
+        if np.allclose(pose, np.eye(4), rtol=0, atol=1e-6):
             # Only the source's own view has its unknown outlines, and no tie may spoil a pixel.
-            unedited = self.in_place[canvas.ids] & self.in_place[sight.ids]
-            np.copyto(canvas.ids, sight.ids * ~unknown_outlines(sight.layout), where=unedited)
-            seen |= unedited
+            ours, theirs = _overlap(frame, sight)
+            ids, known = sight.ids[theirs], ~unknown_outlines(sight.layout)[theirs]
+            unedited = self.in_place[canvas.ids[ours]] & self.in_place[ids]
+            canvas.ids[ours] = np.where(unedited, ids * known, canvas.ids[ours])
+            seen[ours] |= unedited
         layout = self.classes.take(canvas.ids)
         instances = (np.arange(len(self.classes), dtype=np.uint16) * (self.classes > 0)).take(
             canvas.ids
         )
         depth = np.minimum(canvas.depth / np.float32(sight.unit), FARTHEST)
         return View(layout, instances, depth, ~seen, shade, pose, frame.intrinsics, self.origin)
+
+
+def _overlap(frame: Frame, sight: Sight) -> tuple[tuple, tuple]:
+    """With no move: the part of a view that the source shows, and the source's pixels in it."""
+    ours, theirs = [], []
+    for axis, side, own in zip((1, 0), frame.shape, sight.ids.shape, strict=True):
+        (focal, centre), (own_focal, own_centre) = (
+            frame.intrinsics[axis::2],
+            sight.intrinsics[axis::2],
+        )
+        at = ((np.arange(side) + 0.5) / side - centre) / focal * own_focal + own_centre
+        ours.append(slice(*at.searchsorted([0, 1])))
+        theirs.append((at[ours[-1]] * own).astype(int))
+    return tuple(ours), np.ix_(*theirs)
 
 
 def _back_of(one: SceneObject) -> np.ndarray:

@@ -30,7 +30,9 @@ def class_id(name_or_id: str | int) -> int:
     if text.isdecimal() and len(text) < 4 and int(text) < CLASS_COUNT:
         return int(text)
     if (named := named_class(text)) is None:
-        close = get_close_matches(text.lower(), _IDS_BY_ANY_NAME, 3)
+        close = get_close_matches(text.lower(), NAMES) or get_close_matches(
+            text.lower(), _IDS_BY_ANY_NAME
+        )
         hint = f"; did you mean {' or '.join(close)}?" if close else ""
         raise InputError(f"'{name_or_id}' is not an ADE20K class name or an id from 0 to 150{hint}")
     return named

@@ -59,16 +59,20 @@ class Floor:
         # A camera that starts close to something may stay as close.
         self.margins = np.fmin(0.9 * shapely.distance(start, self.shapes), ELBOW_ROOM)
 
-    def gaps(self, xy: np.ndarray) -> np.ndarray:
-        """For each place and obstacle, the metres to spare."""
-        spare = shapely.distance(shapely.points(xy)[:, None], self.shapes) - self.margins
-        return np.nan_to_num(spare, nan=np.inf)
+    def _gaps(self, places: np.ndarray) -> np.ndarray:
+        """For each geometry and obstacle, the metres to spare."""
+        return np.nan_to_num(
+            shapely.distance(places[:, None], self.shapes) - self.margins, nan=np.inf
+        )
 
     def spare(self, xy: np.ndarray) -> np.ndarray:
-        return self.gaps(xy).min(axis=1, initial=np.inf)
+        return self._gaps(shapely.points(xy)).min(axis=1, initial=np.inf)
 
     def first_block(self, xy: np.ndarray) -> tuple[int, str] | None:
-        blocked = np.argwhere(self.gaps(xy) <= 0)
+        """The last point of a route that can be reached, and what is in the way of the next."""
+        blocked = np.argwhere(
+            self._gaps(shapely.linestrings(np.stack([xy[:-1], xy[1:]], axis=1))) <= 0
+        )
         return (int(blocked[0, 0]), self.names[blocked[0, 1]]) if len(blocked) else None
 
 

@@ -5,15 +5,14 @@ import shapely
 from scipy.ndimage import gaussian_filter1d
 from skimage.graph import MCP_Geometric
 
-from viewshift.core.errors import InputError
-from viewshift.scene.directing.obstacles import Floor
+from viewshift.scene.directing.obstacles import ELBOW_ROOM, Floor
 from viewshift.scene.record import SceneObject
 from viewshift.scene.scene import Scene
 
 CELLS, DETOUR = 90, 2.5
 COMFORT, SLACK = 0.35, 0.04
 """In metres: a route prefers so much more room than it needs, and always keeps a little."""
-SWEEP_STEP, RADII = 2.0, np.exp(np.arange(-32, 13) * 0.025)
+SWEEP_STEP, RADII = 2.0, np.exp(np.arange(-20, 7) * 0.05)
 """Degrees; and shares of the camera's distance at the start."""
 POINTS = 400
 
@@ -34,7 +33,7 @@ def route_to(scene: Scene, floor: Floor, one: SceneObject) -> np.ndarray:
     first, last = np.floor(low / cell).astype(int), np.ceil(high / cell).astype(int)
     grid = (np.indices(last - first + 1).transpose(1, 2, 0) + first) * cell
     spare = floor.spare(places := grid.reshape(-1, 2)).reshape(grid.shape[:2])
-    costs = np.where(spare > SLACK, 1 + 3 * (1 - spare / COMFORT).clip(0), np.inf)
+    costs = np.where(spare > _slack(cell), 1 + 3 * (1 - spare / COMFORT).clip(0), np.inf)
     costs[tuple(-first)] = 1
     walked = (search := MCP_Geometric(costs)).find_costs([-first])[0].ravel() * cell
     misfit = 4 * np.abs(shapely.distance(outline, shapely.points(places)) - wanted) + walked / 3
@@ -45,25 +44,29 @@ def route_to(scene: Scene, floor: Floor, one: SceneObject) -> np.ndarray:
         sights = shapely.linestrings(np.stack([places, ends], axis=1))
         misfit += 20 * ~shapely.contains(shapely.Polygon(scene.outline), sights)
     end = np.unravel_index(misfit.argmin(), spare.shape)
-    if len(steps := np.array(search.traceback(end))) < 2:
-        raise InputError(f"there is no way across the floor that comes nearer to the {one.name}")
-    return _smoothed(floor, grid[tuple(steps.T)])
+    return _smoothed(floor, grid[tuple(np.array(search.traceback(end)).T)])
 
 
-def route_around(floor: Floor, one: SceneObject, degrees: float) -> tuple[np.ndarray, float]:
-    """To the right for positive degrees, nearer or wider where it must. Also how far it gets."""
+def route_around(floor: Floor, one: SceneObject, degrees: float) -> np.ndarray:
+    """To the right for positive degrees, nearer or wider where it must, as far as it gets."""
     sweep = np.linspace(0, degrees, max(int(abs(degrees) / SWEEP_STEP), 1) + 1)
     around = -complex(*one.centre[:2]) * np.exp(1j * np.radians(sweep))[:, None] * RADII
     grid = one.centre[:2] + np.stack([around.real, around.imag], axis=-1)
     spare = floor.spare(grid.reshape(-1, 2)).reshape(around.shape)
     unease = 2 * np.abs(np.log(RADII)) + 2 * (1 - spare / COMFORT).clip(0)
-    costs, start = np.where(spare > SLACK, 1 + unease, np.inf), (0, int(RADII.searchsorted(1)))
+    free = spare > _slack(0.05 * np.abs(around))
+    costs, start = np.where(free, 1 + unease, np.inf), (0, int(RADII.searchsorted(1)))
     costs[start] = 1
-    onward = [(1, 0), (1, 1), (1, -1), (1, 2), (1, -2)]
+    onward = [(1, 0), (1, 1), (1, -1)]
     totals = (search := MCP_Geometric(costs, offsets=onward)).find_costs([start])[0]
     last = np.flatnonzero(np.isfinite(totals).any(axis=1))[-1]
     steps = np.array(search.traceback((last, totals[last].argmin())))
-    return _smoothed(floor, grid[tuple(steps.T)]), float(sweep[last])
+    return _smoothed(floor, grid[tuple(steps.T)])
+
+
+def _slack(cell: float | np.ndarray) -> np.ndarray:
+    """Outdoors a cell is metres wide, and a step must not jump a tree."""
+    return SLACK + np.maximum(0.75 * cell - ELBOW_ROOM, 0)
 
 
 def _smoothed(floor: Floor, corners: np.ndarray) -> np.ndarray:
@@ -75,7 +78,8 @@ def _smoothed(floor: Floor, corners: np.ndarray) -> np.ndarray:
         route = _evenly(gaussian_filter1d(padded, roundness, axis=0)[POINTS - 1 : 1 - POINTS])
         if floor.first_block(route) is None:
             return route
-    return _evenly(corners)
+    route = _evenly(corners)
+    return route[: block[0] + 1] if (block := floor.first_block(route)) else route
 
 
 def _evenly(points: np.ndarray) -> np.ndarray:

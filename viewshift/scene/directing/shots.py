@@ -9,7 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from viewshift.core.errors import InputError
 from viewshift.scene.directing.moves import DISTANCES, MOVES, Rig, Track
 from viewshift.scene.directing.obstacles import Floor
-from viewshift.scene.directing.routes import route_around, route_to, viewing_distance
+from viewshift.scene.directing.routes import POINTS, route_around, route_to, viewing_distance
 from viewshift.scene.lengths import Amount
 from viewshift.scene.naming import find_object
 from viewshift.scene.record import SceneObject
@@ -85,7 +85,7 @@ def preset(scene: Scene | None, name: str, amount: Amount, frames: int) -> Shot:
     if scene is not None:
         places = scene.sight.place(through(scene, [Key({name: amount})], PROBES))
         if block := Floor(scene).first_block(places[:, :2]):
-            amount = amount._replace(value=amount.value * max(block[0] - 1, 0) / (PROBES - 1))
+            amount = amount._replace(value=amount.value * block[0] / (PROBES - 1))
             metres = amount.value * (1 if amount.in_metres else scene.unit)
             reached = f"{metres:.2f} m" if name in DISTANCES else f"{amount.value:.0f}°"
             notes.append(f"the path stops after {reached}, before {block[1]}")
@@ -93,17 +93,19 @@ def preset(scene: Scene | None, name: str, amount: Amount, frames: int) -> Shot:
 
 
 def walk_to(scene: Scene, name: str, frames: int) -> Shot:
-    one = find_object(scene, name)
-    return _along(scene, route_to(scene, Floor(scene), one), one, frames), []
+    route = route_to(scene, Floor(scene), one := find_object(scene, name))
+    notes = [f"the walk comes no nearer to the {one.name}, for want of room"]
+    return _along(scene, route, one, frames), notes * (len(route) < POINTS or not route.any())
 
 
 def orbit_around(scene: Scene, name: str, degrees: float | None, frames: int) -> Shot:
     """With no degrees, the whole way round, to whichever side gets farther."""
     one, floor = find_object(scene, name), Floor(scene)
     tries = [route_around(floor, one, d) for d in ((360, -360) if degrees is None else (degrees,))]
-    route, reached = max(tries, key=lambda found: abs(found[1]))
-    short = abs(reached) < abs(360 if degrees is None else degrees)
-    notes = [f"there is room for {abs(reached):.0f}° of an orbit around the {one.name}"] * short
+    bearings = [np.unwrap(np.arctan2(*(route - one.centre[:2]).T)) for route in tries]
+    swept = np.degrees([*map(np.ptp, bearings)]).round()
+    route, short = tries[swept.argmax()], swept.max() < abs(360 if degrees is None else degrees) - 1
+    notes = [f"there is room for {swept.max():.0f}° of an orbit around the {one.name}"] * int(short)
     return _along(scene, route, one, frames), notes
 
 

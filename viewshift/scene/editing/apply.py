@@ -155,8 +155,10 @@ def _carried(load: list[SceneObject], was: SceneObject, now: SceneObject) -> lis
     for one in load:
         old, new = changes[one.carrier or was.id]
         foot = np.append(one.centre[:2], one.bottom)
-        spot = pinhole.transform(foot, pinhole.invert(old.scene_from_box)) / old.size.clip(1e-6)
-        shift = pinhole.transform(spot * new.size, new.scene_from_box) - foot
+        spot = pinhole.transform(foot, pinhole.invert(old.scene_from_box))
+        within = spot.clip(-old.size / 2, old.size / 2)
+        spot += within * (new.size / old.size.clip(1e-6) - 1)
+        shift = pinhole.transform(spot, new.scene_from_box) - foot
         moved = one.moved(foot, shift, degrees=new.heading - old.heading)
         if new.id != old.id:
             above = moved.moved(foot, np.array([0, 0, new.top - moved.bottom]))

@@ -38,7 +38,11 @@ def slid(scene: Scene, one: SceneObject, edit: Edit, view: View) -> SceneObject:
 
 
 def _in_metres(one: SceneObject, edit: Edit, camera: pinhole.Pose) -> np.ndarray:
-    right = np.append(camera[0, :2] / np.hypot(*camera[0, :2]), 0)
+    bearing = np.arctan2(camera[0, 1], camera[0, 0])
+    if one.support != "wall":
+        # Along the room's axes, so that a sofa stays against its wall.
+        bearing = np.pi / 2 * round(bearing / (np.pi / 2))
+    right = np.array([np.cos(bearing), np.sin(bearing), 0])
     level = (edit.right or 0) * right + (edit.forward or 0) * np.cross([0, 0, 1], right)
     if one.support != "wall":
         if edit.up:
