@@ -73,7 +73,7 @@ class Controls:
         return {
             "depth": lambda: nearness(view, self.scale),
             "edge": lambda: edges(view),
-            "seg": lambda: PALETTE[view.layout],
+            "seg": lambda: PALETTE.take(view.layout, axis=0),
             "mask": lambda: view.invented * np.uint8(255),
         }[signal]()
 

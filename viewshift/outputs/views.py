@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -46,18 +47,22 @@ def write_take(
     shrink, objects = min(PREVIEW_SIDE / max(take.frame.shape), 1), dict[int, str]()
     height, width = (max(round(side * shrink / 2), 1) * 2 for side in take.frame.shape)
     preview = Video(rate, (height, width), "preview")
-    for index, (view, image) in enumerate(
-        progress(chain([first], painted), "views", len(take.poses))
-    ):
-        colours = PALETTE[view.layout]
-        for name, data in _encode(view, colours, image).items():
-            output.write(f"{name}/{index:04d}.png", data)
-        classes = np.zeros(int(view.instances.max()) + 1, np.uint8)
-        classes[view.instances] = view.layout
-        objects |= {i: NAMES[c] for i, c in enumerate(classes.tolist()) if i and c}
-        preview.add(stretch_smooth(colours if image is None else image, height, width))
-        if controls:
-            controls.add(output, index, view)
+    with ThreadPoolExecutor() as pool:
+        for index, (view, image) in enumerate(
+            progress(chain([first], painted), "views", len(take.poses))
+        ):
+            colours = PALETTE.take(view.layout, axis=0)
+            encoding = {
+                name: pool.submit(*job) for name, job in _maps(view, colours, image).items()
+            }
+            classes = np.zeros(int(view.instances.max()) + 1, np.uint8)
+            classes[view.instances] = view.layout
+            objects |= {i: NAMES[c] for i, c in enumerate(classes.tolist()) if i and c}
+            preview.add(stretch_smooth(colours if image is None else image, height, width))
+            if controls:
+                controls.add(output, index, view)
+            for name, encoded in encoding.items():
+                output.write(f"{name}/{index:04d}.png", encoded.result())
     if controls:
         controls.finish(output)
     cameras = {
@@ -85,7 +90,10 @@ def _of_the_whole_path(take: Take, pictures: str, rate: float) -> dict[str, byte
     return files
 
 
-def _encode(view: View, colours: np.ndarray, image: np.ndarray | None) -> dict[str, bytes]:
+def _maps(
+    view: View, colours: np.ndarray, image: np.ndarray | None
+) -> dict[str, tuple[Callable[[np.ndarray], bytes], np.ndarray]]:
+    """Each with its encoder."""
     maps = {
         "labels": (png.encode, view.layout),
         "colours": (encode_rgb, colours),
@@ -93,4 +101,4 @@ def _encode(view: View, colours: np.ndarray, image: np.ndarray | None) -> dict[s
         "depth": (png.encode_depth, view.depth),
         "invented": (png.encode, view.invented.astype(np.uint8) * 255),
     } | ({} if image is None else {"images": (encode_rgb, image)})
-    return {name: encode(one) for name, (encode, one) in maps.items() if name not in view.lacks}
+    return {name: job for name, job in maps.items() if name not in view.lacks}

@@ -113,9 +113,10 @@ class Drawer:
     def view(self, pose: Pose, frame: Frame) -> View:
         sight, (canvas, seen, shade) = self.sight, self._draw(pose, frame)
         if np.allclose(pose, np.eye(4), rtol=0, atol=1e-6):
-            # Only the source's own view has its unknown outlines, and no tie may spoil a pixel.
+            # No tie may spoil a pixel. Only the source itself has its unknown outlines.
             ours, theirs = _overlap(frame, sight)
-            ids, known = sight.ids[theirs], ~unknown_outlines(sight.layout)[theirs]
+            ids = sight.ids[theirs]
+            known = frame.shape != sight.ids.shape or ~unknown_outlines(sight.layout)
             unedited = self.in_place[canvas.ids[ours]] & self.in_place[ids]
             canvas.ids[ours] = np.where(unedited, ids * known, canvas.ids[ours])
             seen[ours] |= unedited

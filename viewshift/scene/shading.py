@@ -5,7 +5,7 @@ import numpy as np
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.mesh import Mesh
-from viewshift.core.geometry.pinhole import invert, transform, unproject
+from viewshift.core.geometry.pinhole import transform
 from viewshift.core.labels.vocabulary import IDS, PALETTE
 from viewshift.scene.view import View
 
@@ -13,8 +13,9 @@ LIGHT = np.array([0.84, 0.62, 1.0])
 """On faces across x, y and z. A face's two sides are lit alike, as meshes may run either way."""
 SMALL_FACE = 0.002
 """In square metres. Smaller faces share their neighbours' light, or they would shimmer."""
-LAMP, LAMP_REACH, UNLIT = np.array([0, -0.3, 0.5]), 1.1, 0.68
-"""In the source camera's frame, and in median depths; and what is left far from it."""
+LAMP, LAMP_REACH = np.array([0, -0.3, 0.5]), 1.1
+"""In the source camera's frame, and in median depths."""
+LIT, UNLIT = 1.12, 0.68
 COLOURS = (0.55 * PALETTE + 0.45 * 190).astype(np.uint8)
 COLOURS[[IDS[name] for name in ("wall", "ceiling", "floor", "sky")]] = [
     (255, 246, 228),
@@ -40,8 +41,12 @@ def lit(view: View) -> np.ndarray:
     """RGB bytes."""
     if view.lacks:
         raise InputError("a lit picture needs views of a scene")
-    points = transform(unproject(view.depth, view.intrinsics), invert(view.pose))
-    gaps = (points - LAMP) / LAMP_REACH
-    lamp = UNLIT + (1.12 - UNLIT) / (1 + np.einsum("hwc,hwc->hw", gaps, gaps))
-    light = np.where(view.layout == IDS["sky"], 1, lamp * view.shade / 255).astype(np.float32)
-    return cv2.multiply(COLOURS[view.layout], cv2.merge([light] * 3), dtype=cv2.CV_8U)
+    (fx, fy, cx, cy), (height, width) = view.intrinsics, view.depth.shape
+    x = (((np.arange(width) + 0.5) / width - cx) / fx).astype(np.float32)
+    y = (((np.c_[:height] + 0.5) / height - cy) / fy).astype(np.float32)
+    z, lamp = view.depth, transform(LAMP, view.pose).tolist()
+    squares = (x * z - lamp[0]) ** 2 + (y * z - lamp[1]) ** 2 + (z - lamp[2]) ** 2
+    light = (UNLIT / 255 + (LIT - UNLIT) / 255 / (1 + squares / LAMP_REACH**2)) * view.shade
+    light[view.layout == IDS["sky"]] = 1
+    colours = COLOURS.take(view.layout, axis=0)
+    return cv2.multiply(colours, cv2.merge([light] * 3), dtype=cv2.CV_8U)

@@ -15,6 +15,8 @@ from viewshift.core.labels.vocabulary import IS_STUFF, UNKNOWN
 from viewshift.scene.checks import MAX_SIDE
 from viewshift.scene.view import Origin, View
 
+USUAL_SHADE, SHADING = 205.0, 0.6
+
 
 def _vacated_rims(origin: Origin) -> np.ndarray:
     """Around a deleted or moved object, pixels hold a trace of it that would show as a ghost."""
@@ -30,6 +32,7 @@ class ExemplarPainter:
         self.photo, self.generate = photo, generate
         self.sharp = photo[:0]
         self.swatches: dict[tuple[int, int], Swatch] = {}
+        self.shades: dict[tuple[int, int], float] = {}
 
     def __call__(self, view: View) -> np.ndarray:
         if (origin := view.origin) is None:
@@ -49,7 +52,14 @@ class ExemplarPainter:
             key = (int(object_id), int(view.layout[rows[own[0]], columns[own[0]]]))
             if key not in self.swatches:
                 self.swatches[key] = self._swatch(*key, view, origin, generated)
-            image[rows[own], columns[own]] = self.swatches[key].at(points[own])
+                shown = view.shade[carried & (view.instances == object_id)]
+                self.shades[key] = float(shown.mean()) if len(shown) else USUAL_SHADE
+            colours = self.swatches[key].at(points[own])
+            if not IS_STUFF[key[1]]:
+                # A flat fill would hide a solid's form.
+                light = (view.shade[rows[own], columns[own], None] / self.shades[key]) ** SHADING
+                colours = (colours * light).clip(max=255)
+            image[rows[own], columns[own]] = colours
         return image
 
     def _fit_photo(self, view: View, origin: Origin) -> None:

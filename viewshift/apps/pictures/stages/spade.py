@@ -13,7 +13,7 @@ from viewshift.workspace.training import state_file, train_application
 def main() -> None:
     config, side = section("spade", SpadeConfig), Footage.from_index().size
     frames = DATA / "frames" / OWN
-    state = state_file("spade", config, frames)
+    state = state_file("spade", config, *[frames] * (not config.source))
     if config.source:
         stills, frames = find_stills(user_path(config.source), "labels"), state.parent
         print("".join(f"skipped {cause}\n" for cause in stills.skipped), end="")
