@@ -31,6 +31,8 @@ def _from_json(content: Any, name: str) -> list[Pose]:
             ]
         case {"frames": _}:
             return [frame.pose() for frame in nerfstudio.listed_frames(content, name)]
+        case {"poses": [list(), *_] as poses}:
+            return _from_json(poses, name)
         case [list(), *_]:
             return [listed_pose(one, f"{name}, camera {n}") for n, one in enumerate(content, 1)]
     raise InputError(

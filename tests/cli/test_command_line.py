@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from footage import ROOT, room, save, texture
 from PIL import Image
+from tiny_networks import tiny_perception
 
 from viewshift import cli
 from viewshift.core.labels.vocabulary import IDS, PALETTE
-from viewshift.pipeline.perception.fitted import Description, FittedNetwork
 
 
 @pytest.fixture
@@ -89,11 +89,7 @@ def test_bad_input_is_one_line_and_costs_no_earlier_output(command, tmp_path):
 
 
 def test_a_photo_goes_through_networks_in_folders(command, tmp_path):
-    for task, class_ids in (("labels", [IDS["sea"], IDS["sky"]]), ("depth", [])):
-        (tmp_path / task).mkdir()
-        FittedNetwork(
-            Description(task=task, encoder="resnet18", size=64, class_ids=class_ids), False
-        ).save(tmp_path / task)
+    tiny_perception(tmp_path)
     save(tmp_path / "photo.jpg", np.dstack([texture(seed) for seed in range(3)]))
     assert command(*predict(file="photo.jpg"), "--segmenter", "labels", "--depth-net", "depth") == 0
     layout = read(tmp_path / "out/labels/0000.png")

@@ -4,7 +4,7 @@ from footage import camera_text, shifted, write_nerfstudio
 
 from viewshift import InputError, camera_path, move
 from viewshift.core.geometry import pinhole
-from viewshift.inputs.edit_text import parse_edit
+from viewshift.scene.edit_text import parse_edit
 
 
 @pytest.mark.parametrize(

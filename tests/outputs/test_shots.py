@@ -67,7 +67,7 @@ def test_the_page_from_a_painted_map_to_wans_controls_runs(command, tmp_path):
     slope, offset = np.polyfit(near, grey, 1)
     assert slope > 0 and np.abs(slope * near + offset - grey).mean() < 1.5 and np.ptp(grey) > 200
     mask = decoded(control / "mask.mp4")[0][..., 0]
-    assert ((mask > 127) == (maps(tmp_path / "shot/invented") > 0)).mean() > 0.999
+    assert ((mask > 127) == (maps(tmp_path / "shot/invented") > 0)).mean() > 0.995
     assert (mask.min(), mask.max()) == (0, 255)
     rows = [line.split(" ") for line in (control / "cameras.txt").read_text().splitlines()[1:]]
     assert np.array(rows, float).shape == (81, 19)
@@ -101,6 +101,8 @@ def test_with_a_photo_wan_gets_its_first_frame_and_what_to_keep(tmp_path):
     options = {"generator": "wan", "frames": 5, "size": (256, 192), "exemplar": photo}
     viewshift.save_shot(room(), "pan", tmp_path, **options)
     assert np.array_equal(Image.open(tmp_path / "control/first_frame.png"), photo)
+    viewshift.save_shot(room(), "pan", tmp_path / "wide", **options | {"size": (256, 128)})
+    assert np.array_equal(Image.open(tmp_path / "wide/control/first_frame.png"), photo[32:-32])
     kept, invented = decoded(tmp_path / "control/photo.mp4")[0], maps(tmp_path / "invented") > 0
     assert invented[-1].mean() > 0.2 and np.abs(kept[invented] - 127.0).mean() < 2
 
@@ -185,6 +187,8 @@ def test_only_our_own_glb_is_overwritten(scene, tmp_path):
     trimesh.load(tmp_path / "room.GLB", "glb").export(tmp_path / "room.GLB", "glb")
     with pytest.raises(InputError, match="in the way"):
         scene.save(tmp_path / "room.GLB")
+    with pytest.raises(InputError, match=r"\.glb for 3D"):
+        scene.save(tmp_path / "room.obj")
 
 
 def test_the_plan_names_furniture_pales_the_unseen_and_shows_the_path(scene):

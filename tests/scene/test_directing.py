@@ -110,8 +110,7 @@ def test_an_explicit_path_through_something_is_named_with_its_first_view(scene):
         poses = camera_path("forward=-9m", frames=30, scene=scene)
     outside = ~shapely.contains_xy(shapely.Polygon(scene.outline), scene.sight.place(poses)[:, :2])
     assert str(caught[0].message).endswith(f"view {outside.argmax()}")
-    low = read_path("up=-0.9m; up=-0.9m to=sofa right=-1.5m forward=1m")(scene)[1]
-    assert "(id " in low[0]
+    assert "over the sofa" in read_path("forward=2m; left=1.2m forward=3.9m")(scene)[1][0]
     assert not read_path("forward=0.5m yaw=40; yaw=0")(scene)[1]
 
 

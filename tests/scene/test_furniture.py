@@ -1,6 +1,9 @@
+import re
+
 import numpy as np
 import pytest
 import shapely
+from footage import ROOT
 from furnished import living_room, named
 
 import viewshift
@@ -9,7 +12,8 @@ from viewshift import Edit, InputError
 from viewshift.core.geometry import pinhole
 from viewshift.core.labels.kinds import IS_SHELL
 from viewshift.core.labels.vocabulary import IDS, NAMES
-from viewshift.inputs.edit_text import parse_edit
+from viewshift.inputs.examples import example
+from viewshift.scene.edit_text import parse_edit
 from viewshift.scene.lifting.supports import gap_between
 
 
@@ -19,7 +23,7 @@ def scene():
 
 
 def edited(scene, *texts):
-    return scene.edit([*map(parse_edit, texts)])
+    return scene.edit(*texts)
 
 
 def column(scene, one):
@@ -185,19 +189,59 @@ def test_an_edited_invention_does_not_block_a_camera_behind_its_wall(scene):
         ("turn painting by=10", "hangs on a wall"),
         ("resize sofa height=9m", "taller than the room"),
         ("add bed spot=40,40", "no room for the bed at 40,40"),
-        ("add sofa", "exactly one of"),
+        ("move sofa", "For example: move sofa right"),
+        ("move sofa on cushion", "would go with it"),
+        ("add sofa on cushion", "no room"),
+        ("replace painting with sofa", "cannot hang"),
         ("add floor next to sofa", "has no shape"),
         ("add painting on the sofa", "stands on nothing"),
         ("replace sofa with chandelier", "hangs from the ceiling"),
         ("delete sofa 3", "no sofa with the id 3"),
         ("delete sofa name=bed", "twice"),
         ("move sofa right=far", "valid number"),
-        ("", "action"),
+        ("", "must start with"),
     ],
 )
 def test_an_impossible_edit_says_why(scene, text, cause):
     with pytest.raises(InputError, match=cause):
         edited(scene, text)
+
+
+@pytest.mark.parametrize(
+    ("typed", "plain"),
+    [
+        ("Rotate the armchair by 90 degrees", "turn name=armchair degrees=90"),
+        ("turn chair 15 -30", "turn name=chair 15 degrees=-30"),
+        ("remove the sofa", "delete name=sofa"),
+        ("move sofa 0.5m to the left", "move name=sofa right=-0.5"),
+        ("move sofa back by 20 cm", "move name=sofa forward=-0.2"),
+        ("move lamp onto the coffee table", "move name=lamp on=coffee table"),
+        ("put a chair near the window", "add to=chair next_to=window"),
+        ("relabel sofa as bed", "relabel name=sofa to=bed"),
+    ],
+)
+def test_an_edit_may_be_a_sentence(typed, plain):
+    assert parse_edit(typed) == parse_edit(plain)
+
+
+def test_every_edit_in_the_docs_works_on_the_example():
+    scene, page = (
+        viewshift.lift(example("living-room").layout),
+        (ROOT / "docs/editing.md").read_text("utf-8"),
+    )
+    texts = re.findall(r'`"(.+?)"`', page)
+    assert len(texts) > 10 and all(scene.edit(text).objects != scene.objects for text in texts)
+    exec(
+        page.split("```python")[1].split("```")[0],
+        names := {"scene": scene, "viewshift": viewshift},
+    )
+    assert named(names["scene"], "vase")
+
+
+@pytest.mark.parametrize("name", ["rug", "window"])
+def test_nothing_comes_out_from_behind_a_flat_thing(scene, name):
+    before, after = (one.view(np.eye(4)).layout for one in (scene, edited(scene, f"delete {name}")))
+    assert IS_SHELL[after[before != after]].all()
 
 
 def test_a_wrong_edit_in_python_is_an_input_error():

@@ -180,7 +180,7 @@ def test_another_models_checkpoint_predicts_too(tmp_path):
         ({"intrinsics": [500, 500, 64, 48]}, "if they are pixels"),
         ({"layout": "room.png"}, r"read_source\(path\)"),
         ({"seed": 1.5}, "whole number"),
-        ({"edits": ["delete name=sofa"]}, "is a viewshift.Edit"),
+        ({"edits": [7]}, "is a viewshift.Edit"),
         ({"edits": Edit(action="add", to="box", mask=np.ones((2, 2)))}, "but the view is"),
         ({"depth": np.ones((3, 3))}, "but the layout is"),
         ({"edits": [Edit(action="delete", name="bed")]}, "shows no bed"),

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from viewshift.core.errors import InputError
 from viewshift.inputs.paths import read_path
+from viewshift.inputs.source import read_photo
 from viewshift.scene import checks
 from viewshift.scene.following import Director, estimate_lens
 from viewshift.scene.scene import Scene
@@ -49,7 +50,9 @@ def as_director(
     return lambda _: (poses, [])
 
 
-def as_photo(values: ArrayLike) -> np.ndarray:
+def as_photo(values: ArrayLike | str | Path) -> np.ndarray:
+    if isinstance(values, str | Path):
+        return read_photo(values)
     photo = checks.numbers(values, "exemplar")
     if photo.ndim != 3 or photo.shape[2] not in (3, 4) or photo.dtype != np.uint8 or not photo.size:
         raise InputError(f"exemplar must be H x W x 3 bytes, not {photo.shape} of {photo.dtype}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +11,11 @@ from viewshift.api.arguments import as_director, as_photo, as_source
 from viewshift.apps.pictures.config import Method
 from viewshift.apps.pictures.painters import make_painter
 from viewshift.core.errors import InputError
-from viewshift.outputs.controls import Controls
+from viewshift.outputs.controls import Controls, control_size
 from viewshift.outputs.floor_plan import FloorPlan
 from viewshift.outputs.generators import GeneratorName, generator_named
 from viewshift.outputs.sketch import Sketch
-from viewshift.outputs.views import USUAL_RATE, write_take
+from viewshift.outputs.views import USUAL_RATE, Shot
 from viewshift.scene import checks
 from viewshift.scene.edits import Edit
 from viewshift.scene.following import Take, follow
@@ -25,10 +26,9 @@ from viewshift.scene.source import Source
 MAX_RATE = 240
 
 
-def save_shot(
+def prepare_shot(
     source: Source | Scene | ArrayLike,
     path: str | Path | ArrayLike,
-    out: str | Path,
     *,
     generator: GeneratorName | None = None,
     amount: float | str | None = None,
@@ -36,35 +36,30 @@ def save_shot(
     scene_depth: float | None = None,
     size: Size | None = None,
     fps: float | None = None,
-    edits: Sequence[Edit] = (),
+    edits: Sequence[Edit | str] = (),
     seed: int = 0,
     furnish: bool = True,
     images: Method | None = None,
-    exemplar: ArrayLike | None = None,
+    exemplar: ArrayLike | str | Path | None = None,
     prompt: str | None = None,
     image_checkpoint: str | Path | None = None,
     depth_checkpoint: str | Path | None = None,
     base_model: str | Path | None = None,
     checkpoint: str | Path | None = None,
     model: str | None = None,
-    inputs: Sequence[Path] = (),
-) -> Take:
-    """`viewshift predict`, whose `--for` is `generator` here. `path` may also be poses.
-
-    The result has the edited `scene`, the `poses`, and `notes` on the path. `inputs` are files
-    that must not be replaced.
-    """
+) -> Shot:
+    """The options are those of `viewshift predict`, whose `--for` is `generator` here."""
     if not (fps is None or 1 <= fps <= MAX_RATE):
         raise InputError(f"--fps must be from 1 to {MAX_RATE}")
     source = source if isinstance(source, Source) else as_source(source)
+    photo = source.photo if exemplar is None else as_photo(exemplar)
     target = None if generator is None else generator_named(generator)
     if target:
-        size = target.size_for(size, source.layout.shape)
+        size = control_size(target, size, source.layout.shape, photo is not None)
         frames = target.frames_for(
             frames if isinstance(path, str | Path) else len(checks.checked_poses(path))
         )
     direct = as_director(path, amount, frames, scene_depth)
-    photo = source.photo if exemplar is None else as_photo(exemplar)
     # With a generator, a prompt and a photo are meant for it, and ask for no pictures of ours.
     paint = None
     if images or (not target and (prompt or exemplar is not None)):
@@ -82,8 +77,21 @@ def save_shot(
     if target:
         carry = None if photo is None else make_painter("exemplar", photo, seed=seed)
         controls = Controls(target, take, rate, carry, prompt)
-    write_take(Path(out), take, paint, rate, controls, inputs)
-    return take
+    return Shot(take, paint, rate, controls)
+
+
+def save_shot(
+    source: Source | Scene | ArrayLike,
+    path: str | Path | ArrayLike,
+    out: str | Path,
+    **options: Any,
+) -> Take:
+    """`viewshift predict`, with the options of `prepare_shot`. `path` may also be poses.
+
+    The result has the edited `scene`, the `poses`, and `notes` on the path.
+    """
+    (shot := prepare_shot(source, path, **options)).write(Path(out))
+    return shot.take
 
 
 def floor_plan(scene: Scene, poses: ArrayLike | None = None) -> Sketch:

@@ -51,7 +51,7 @@ def predict(
     depth: ArrayLike | None = None,
     checkpoint: str | Path | None = None,
     seed: int = 0,
-    edits: Sequence[Edit] = (),
+    edits: Sequence[Edit | str] = (),
     disparity: ArrayLike | None = None,
     model: str | None = None,
     furnish: bool = True,

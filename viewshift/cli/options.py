@@ -23,6 +23,10 @@ Seed = Annotated[int, Option(min=0, help="Draws the furniture that the input doe
 Furnish = Annotated[bool, Option(help="Without it, the likeliest view: no invented objects.")]
 Segmenter = Annotated[str, Option(help="For photos: a hub name or a saved model's folder.")]
 DepthNet = Annotated[str, Option(help="Likewise; 'none' predicts depth from the layout.")]
+DepthControlNet = Annotated[
+    str | None, Option(help="The ControlNet for depth: a hub name, a folder, or none.")
+]
+BaseModel = Annotated[str, Option(help="For controlnet: a hub name or folder.")]
 
 
 def read_input(

@@ -8,7 +8,9 @@ from typer import Option
 
 from viewshift.apps.pictures.config import DIFFUSION_MODEL, Method
 from viewshift.cli.options import (
+    BaseModel,
     Checkpoint,
+    DepthControlNet,
     DepthNet,
     Fov,
     Furnish,
@@ -85,12 +87,8 @@ def predict(
     image_checkpoint: Annotated[
         str | None, Option(help="Your own SPADE weights, or a ControlNet's hub name or folder.")
     ] = None,
-    depth_checkpoint: Annotated[
-        str | None, Option(help="The ControlNet for depth: a hub name, a folder, or none.")
-    ] = None,
-    base_model: Annotated[
-        str, Option(help="For controlnet: a hub name or folder.")
-    ] = DIFFUSION_MODEL,
+    depth_checkpoint: DepthControlNet = None,
+    base_model: BaseModel = DIFFUSION_MODEL,
     checkpoint: Checkpoint = None,
     model: Annotated[
         str | None, Option(help="package.module:Class, for a checkpoint of your own model.")
@@ -99,18 +97,16 @@ def predict(
     depth_net: DepthNet = HUB_DEFAULTS["depth"],
 ) -> None:
     """Write the views along a camera path, with pictures, controls, a plan and a 3D file."""
-    from viewshift.api.files import save_shot
-    from viewshift.inputs.edit_text import parse_edit
-    from viewshift.inputs.source import read_photo
+    from viewshift.api.files import prepare_shot
+    from viewshift.scene.edit_text import parse_edit
 
     edits, sides = [*map(parse_edit, edit or [])], _read_size(size)
     source = read_input(
         file, kind, zero_based, legend, fov, segmenter, "none" if depth else depth_net
     )
-    take = save_shot(
+    shot = prepare_shot(
         _with_depth(source, depth),
         path,
-        out,
         generator=generator,
         amount=amount,
         frames=frames,
@@ -121,18 +117,18 @@ def predict(
         seed=seed,
         furnish=furnish,
         images=images,
-        exemplar=read_photo(exemplar) if exemplar else None,
+        exemplar=exemplar,
         prompt=prompt,
         image_checkpoint=image_checkpoint,
         depth_checkpoint=depth_checkpoint,
         base_model=base_model,
         checkpoint=checkpoint,
         model=model,
-        inputs=[one for one in (file, exemplar, depth, legend, Path(path[:200])) if one],
     )
-    for note in take.notes:
+    shot.write(out, inputs=filter(None, (file, exemplar, depth, legend, Path(path[:200]))))
+    for note in shot.take.notes:
         print(f"note: {note}")
-    print(f"Wrote {len(take.poses)} view{'s' * (len(take.poses) > 1)} to {out}")
+    print(f"Wrote {(count := len(shot.take.poses))} view{'s' * (count > 1)} to {out}")
 
 
 def _read_size(text: str | None) -> tuple[int, int] | None:
@@ -167,8 +163,8 @@ def lift(
     depth_net: DepthNet = HUB_DEFAULTS["depth"],
 ) -> None:
     """Build the whole room, edit it, list its objects, and save it for other commands to take."""
-    from viewshift.inputs.edit_text import parse_edit
     from viewshift.outputs.listing import print_objects
+    from viewshift.scene.edit_text import parse_edit
     from viewshift.scene.following import scene_of
     from viewshift.scene.saving import refuse_other_file
 

@@ -6,8 +6,11 @@ from typing import Annotated, Literal, cast
 
 from typer import Argument, Option
 
+from viewshift.apps.pictures.config import DIFFUSION_MODEL
 from viewshift.cli.options import (
+    BaseModel,
     Checkpoint,
+    DepthControlNet,
     DepthNet,
     Fov,
     Furnish,
@@ -78,15 +81,16 @@ def example(
     picture: Annotated[bool, Option("--picture", help="Its picture, in place of its map.")] = False,
 ) -> None:
     """Write a generated colour map to try `predict` on."""
-    from PIL import Image
-
+    from viewshift.core.io.png import encode_rgb
     from viewshift.core.labels.vocabulary import PALETTE
     from viewshift.inputs import examples
 
     source = examples.example(name)
     pixels = source.photo if picture and source.photo is not None else PALETTE[source.layout]
-    with file.open("xb") as new:
-        Image.fromarray(pixels).save(new, "png")
+    data = encode_rgb(pixels)
+    if file.exists() and file.read_bytes() != data:
+        raise InputError(f"{file} exists, and is not this example; choose another name")
+    file.write_bytes(data)
 
 
 def studio(
@@ -94,10 +98,17 @@ def studio(
     checkpoint: Checkpoint = None,
     segmenter: Segmenter = HUB_DEFAULTS["labels"],
     depth_net: DepthNet = HUB_DEFAULTS["depth"],
+    controlnet: Annotated[
+        str | None, Option(help="For pictures from a prompt: a hub name or folder.")
+    ] = None,
+    depth_checkpoint: DepthControlNet = None,
+    base_model: BaseModel = DIFFUSION_MODEL,
 ) -> None:
-    """Move the camera and edit objects in a browser, on this machine only."""
-    if find_spec("gradio") is None:
+    """Walk through a room, rearrange it and film it, in a browser on this machine only."""
+    if not all(map(find_spec, ("starlette", "uvicorn"))):
         raise InputError("the studio needs its extra: install viewshift again with [studio]")
-    from viewshift.studio.page import serve
+    from viewshift.studio.server import serve
+    from viewshift.studio.tab import Networks
 
-    serve(port, checkpoint, segmenter, None if depth_net == "none" else depth_net)
+    depth = None if depth_net == "none" else depth_net
+    serve(port, Networks(checkpoint, segmenter, depth, controlnet, depth_checkpoint, base_model))

@@ -19,6 +19,12 @@ SCENE = 5.5
 """What a reading must score to unseat the usual one."""
 
 
+class Ambiguous(InputError):
+    def __init__(self, candidates: list[Vocabulary], message: str) -> None:
+        super().__init__(message)
+        self.candidates = candidates
+
+
 def choose(
     index: np.ndarray,
     readings: Mapping[Vocabulary, np.ndarray],
@@ -40,9 +46,10 @@ def choose(
     # One class makes no scene: a plain mask would pass for a wall.
     if len(close) > 1 or scores[best] < 0 or len({*readings[best].tolist()} - {UNKNOWN}) < 2:
         named = close if scores[best] > SCENE else ranked
-        raise InputError(
+        raise Ambiguous(
+            named,
             f"may hold {' or '.join(f'{one.name} ({one.flags})' for one in named)}. "
-            "Pass the flag of the right one; for other classes, pass --legend FILE"
+            "Pass the flag of the right one; for other classes, pass --legend FILE",
         )
     otherwise = f"; {usual.flags} reads it as {usual.name}" if usual in scores else ""
     notes.append(f"it was read as {best.name} ({best.flags}){otherwise}")

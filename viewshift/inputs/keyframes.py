@@ -5,10 +5,10 @@ import re
 from viewshift.core.errors import InputError
 from viewshift.scene.directing.moves import MOVES
 from viewshift.scene.directing.shots import AIMS, Key
-from viewshift.scene.lengths import read_amount
+from viewshift.scene.lengths import OPPOSITES, read_amount
 
 MAX_MOVE, MAX_KEYFRAMES, MAX_LINE = 10_000, 10_000, 1000
-_NAMES = "|".join((*MOVES, *AIMS))
+_NAMES = "|".join((*MOVES, *OPPOSITES, *AIMS))
 NAMES_A_MOVE = re.compile(rf"\b(?:{'|'.join(MOVES)})\s?[=:]|\b(?:{_NAMES})\s?=", re.IGNORECASE)
 _SLIP = re.compile(rf"=|^(?:{_NAMES})\W*\d|^\w+\s?:\s?-?[\d.]+$", re.IGNORECASE)
 _FILLER = " ,\"'"
@@ -39,6 +39,9 @@ def _key(text: str, where: str) -> Key:
     }
     aims = {name: value for name, value in values.items() if name in AIMS and value}
     amounts = {m: amount for m in MOVES if (amount := read_amount(values.get(m, "")))}
+    for way, opposite in OPPOSITES.items():
+        if amount := read_amount(values.get(way, "")):
+            amounts[opposite] = amount._replace(value=-amount.value)
     if before or len(text) > MAX_LINE or len(aims) + len(amounts) < len(terms) // 2:
         raise InputError(
             f"{where}, '{text[:60]}': write name=number, once each, from {', '.join(MOVES)}; "

@@ -27,7 +27,9 @@ PRESETS = {
     "turn": ("yaw", 360.0),
     "orbit": ("orbit", 20.0),
 }
-_AT_AN_OBJECT = re.compile(r"(orbit|walk|look)(?: (?:around|to|at))?[ :]+(?!\d+\.)([\w #]+)")
+_AT_AN_OBJECT = re.compile(
+    r"(orbit|walk(?= to )|look)(?: (?:around|to|at))?[ :]+(?!\d+\.)([\w #]+)"
+)
 DEFAULT_FRAMES, MAX_FRAMES = 48, 10_000
 DEFAULT_TRAVEL = 0.3
 STILL, SHAKY = 0.002, 0.05
@@ -59,6 +61,7 @@ def read_path(
     amount: float | str | None = None,
     frames: int | None = None,
     scene_depth: float | None = None,
+    from_files: bool = True,
 ) -> Callable[[Scene | None], Shot]:
     """All that can be checked before there is a scene."""
     if frames is not None and not 1 <= frames <= MAX_FRAMES:
@@ -72,7 +75,7 @@ def read_path(
     if (words := " ".join(text.lower().split())) in PRESETS:
         name, default = PRESETS[words]
         return lambda scene: shots.preset(scene, name, far or Amount(default), count)
-    if _is_file(text):
+    if from_files and _is_file(text):
         content = read_text(Path(text))
         if Path(text).suffix.lower() == ".json" or not NAMES_A_MOVE.search(content):
             return partial(_from_cameras, read_path_cameras(Path(text)), far, frames, scene_depth)
@@ -84,7 +87,9 @@ def read_path(
     else:
         raise InputError(
             f"--path: '{text}' is not a preset ({', '.join(PRESETS)}; 'orbit sofa', "
-            "'walk to sofa', 'look at sofa'), a move such as 'forward=1m yaw=10', or a file"
+            "'walk to sofa', 'look at sofa'), or a move such as 'forward=1m yaw=10'"
+            + ", nor a file"
+            * from_files
         )
     if amount is not None:
         raise InputError(
@@ -116,7 +121,7 @@ def _at_an_object(
 
 def _as_it_is(scene: Scene | None, poses: np.ndarray) -> Shot:
     if hit := scene and first_collision(scene, poses):
-        return poses, [f"the path goes through {hit[1]}, first at view {hit[0]}"]
+        return poses, [f"the path goes {hit[1]}, first at view {hit[0]}"]
     return poses, []
 
 

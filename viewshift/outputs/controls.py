@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,8 +15,8 @@ from viewshift.outputs.folder import CONTROLS, OutputFolder
 from viewshift.outputs.generators import Generator
 from viewshift.outputs.videos import Video
 from viewshift.scene.following import Take
-from viewshift.scene.framing import Frame
-from viewshift.scene.signals import depth_range, edges, nearness
+from viewshift.scene.framing import Crop, Frame, Size
+from viewshift.scene.signals import depth_range, edges, nearness, to_generate
 from viewshift.scene.view import View
 
 FIRST_FRAME, CAMERAS = f"{CONTROLS}/first_frame.png", f"{CONTROLS}/cameras.txt"
@@ -23,7 +24,14 @@ SURVEYED_VIEWS, SURVEY_SHAPE = 250, (90, 120)
 BLANK = 127
 """The grey that VACE expects where it is to generate."""
 _COSMOS_FORMS = {"16,9": 16 / 9, "4,3": 4 / 3, "1,1": 1, "3,4": 3 / 4, "9,16": 9 / 16}
-_PLACES = {"living": "A living room", "dining": "A dining room", "outdoors": "An outdoor scene"}
+
+
+def control_size(
+    generator: Generator, size: Size | None, shape: tuple[int, ...], has_photo: bool
+) -> Size:
+    """A first frame with invented bands at its sides would teach the generator their blur."""
+    sides = generator.size_for(size, shape)
+    return Crop(*sides) if has_photo else sides
 
 
 @dataclass
@@ -39,10 +47,13 @@ class Controls:
             raise InputError("controls need depth, and this checkpoint's model gives none")
         self.signals = [s for s in self.generator.signals if s != "photo" or self.carry_photo]
         self.videos: dict[str, Video] = {}
-        # One scale serves the whole clip, so small views of all of it come first.
+
+    @cached_property
+    def scale(self) -> tuple[float, float]:
+        """One serves the whole clip, so small views of all of it come first."""
         small = Frame(self.take.frame.intrinsics, SURVEY_SHAPE)
         poses = self.take.poses[:: len(self.take.poses) // SURVEYED_VIEWS + 1]
-        self.scale = depth_range(self.take.scene.drawer.view(pose, small) for pose in poses)
+        return depth_range(self.take.scene.drawer.view(pose, small) for pose in poses)
 
     def files(self) -> list[str]:
         names = {
@@ -57,7 +68,7 @@ class Controls:
         if index == 0 and self.carry_photo:
             output.write(FIRST_FRAME, encode_rgb(self.carry_photo(view)))
         for signal in self.signals:
-            picture, name = self._picture(signal, view), self._name(signal, index)
+            picture, name = self.picture(signal, view), self._name(signal, index)
             if self.generator.rate is None:
                 output.write(name, encode_rgb(picture))
                 continue
@@ -67,14 +78,14 @@ class Controls:
                 )
             self.videos[name].add(picture)
 
-    def _picture(self, signal: str, view: View) -> np.ndarray:
+    def picture(self, signal: str, view: View) -> np.ndarray:
         if signal == "photo" and self.carry_photo:
-            return np.where(view.invented[..., None], BLANK, self.carry_photo(view))
+            return np.where(to_generate(view)[..., None], BLANK, self.carry_photo(view))
         return {
             "depth": lambda: nearness(view, self.scale),
             "edge": lambda: edges(view),
             "seg": lambda: PALETTE.take(view.layout, axis=0),
-            "mask": lambda: view.invented * np.uint8(255),
+            "mask": lambda: to_generate(view),
         }[signal]()
 
     def finish(self, output: OutputFolder) -> None:
@@ -115,7 +126,7 @@ class Controls:
         scene = self.take.scene
         shown = (o for o in scene.objects if o.source != "invented" and o.class_id != UNKNOWN)
         names = [*dict.fromkeys(one.name for one in sorted(shown, key=lambda o: -o.size.prod()))]
-        place = _PLACES.get(scene.kind, f"A {scene.kind}")
+        place = f"A {scene.place}" if scene.ceiling else "An outdoor scene"
         return f"{place}, filmed in one steady shot." + f" It has: {', '.join(names[:8])}." * bool(
             names
         )

@@ -9,12 +9,12 @@ from viewshift.core.geometry.pinhole import transform
 from viewshift.core.labels.colours import INK
 from viewshift.core.labels.kinds import IS_GROUND, IS_ROUNDED, among
 from viewshift.core.labels.vocabulary import IDS, UNKNOWN
-from viewshift.outputs.sketch import LETTER_HEIGHT, Colour, Sketch
+from viewshift.outputs.sketch import Colour, Sketch
 from viewshift.scene.record import SceneObject
 from viewshift.scene.scene import Scene
 from viewshift.scene.shading import COLOURS
 
-SIDE, MARGIN = 900, 0.09
+SIDE, MARGIN = 900, 0.11
 WALL, SMALLEST, SMALLEST_NAMED, AROUND_A_PATH = 0.11, 0.12, 0.3, 3.0
 """In metres. The page grows by at most the last for a path that leaves the room."""
 WHITE, FLOOR, GLASS, ROUTE = (255, 255, 255), (236, 222, 200), (70, 140, 210), (214, 60, 40)
@@ -41,7 +41,7 @@ class FloorPlan:
         self.middle = (low + high) / 2
         self.cell = float((high - low).max() / SIDE / (1 - 2 * MARGIN))
         """A pixel's side, in metres."""
-        shown = (o for o in scene.objects if o.support != "ceiling" and o.class_id != UNKNOWN)
+        shown = (o for o in scene.objects if o.support != "ceiling")
         # The lowest first, so that what lies on a thing shows, and a table covers its chairs.
         self.objects = sorted(
             shown, key=lambda o: (not IS_GROUND[o.class_id], round(o.bottom, 1), o.size[:2].prod())
@@ -57,15 +57,19 @@ class FloorPlan:
             (self.room.buffer(WALL, join_style="mitre"), IDS["wall"]),
             (self.room, IDS["floor"]),
         ]
-        areas += [(o.footprint(), o.class_id) for o in self.objects if o.source != "invented"]
+        areas += [
+            (o.footprint(), o.class_id)
+            for o in self.objects
+            if o.source != "invented" and o.class_id
+        ]
         for area, class_id in areas:
             corners = [self.pixels(shapely.get_coordinates(area)).astype(np.int32)]
             cv2.fillPoly(labels, corners, class_id)
             cv2.polylines(labels, corners, True, class_id, thickness // 4 + 1)
         return labels
 
-    def sketch(self) -> Sketch:
-        page, wedge = Sketch(SIDE, WHITE), self.scene.sight.wedge()
+    def sketch(self, letter_height: int = 15) -> Sketch:
+        page, wedge = Sketch(SIDE, WHITE, letter_height), self.scene.sight.wedge()
         walls = self.room.buffer(WALL, join_style="mitre")
         self._fill(page, walls, _pale(INK, PALER))
         self._fill(page, walls & wedge, INK)
@@ -145,20 +149,31 @@ class FloorPlan:
             for o in self.objects
             if o.size[:2].max() > SMALLEST_NAMED * (1 + (o.support == "object"))
         )
+        letter = page.letter_height
         taken = [shapely.Point(self.pixels(np.zeros(2))).buffer(18)]
         for one in sorted(named, key=lambda o: (o.source == "invented", -o.size[:2].prod())):
             text, half = (
                 one.name.removesuffix("pane"),
-                np.array([3.8 * len(one.name), LETTER_HEIGHT / 2 + 1]),
+                np.array([0.27 * len(one.name) * letter, letter / 2 + 1]),
             )
-            if not (_DOORS | _WINDOWS)[one.class_id] and self._is_covered(one):
+            if one.class_id == UNKNOWN or (
+                not (_DOORS | _WINDOWS)[one.class_id] and self._is_covered(one)
+            ):
                 continue
             way = -one.scene_from_box[1::-1, 1]
             start = self.pixels(one.centre) + way * (half + 8) * (one.size[1] < 0.2)
+            if one.support == "wall" and (_DOORS | _WINDOWS)[one.class_id]:
+                # Outside the wall, where no furniture is.
+                start = self.pixels(one.centre) - way * (
+                    half + 4 + (WALL + one.size[1] / 2) / self.cell
+                )
             if IS_GROUND[one.class_id]:
-                # Furniture covers a rug's middle.
-                start = self.pixels(one.centre) + way * (one.size[1] / 2 / self.cell - half - 4)
-            for offset in np.outer([0, 1, -1], [0, 1.2 * LETTER_HEIGHT]):
+                # Furniture covers parts of a rug.
+                on_it = (o.footprint() for o in self.objects if o is not one and o.bottom < 0.3)
+                if (bare := one.footprint() - shapely.union_all([*on_it])).is_empty:
+                    continue
+                start = self.pixels(np.array(shapely.maximum_inscribed_circle(bare).coords[0]))
+            for offset in np.outer([0, 1, -1], [0, 1.2 * letter]):
                 box = shapely.box(*(start + offset - half), *(start + offset + half))
                 if not shapely.intersects(box, taken).any():
                     taken.append(box)
@@ -184,9 +199,15 @@ class FloorPlan:
         page.shape(
             np.array([[left, y - 6], [left, y], [right, y], [right, y - 6]]), line=INK, width=2
         )
-        page.words.append((np.array([(left + right) / 2, y - 13]), f"{metres:g} m", INK))
         page.words.append(
-            (np.array([SIDE - 150, y - 6]), "Pale parts are unseen, and guessed", _pale(INK, 0.45))
+            (np.array([(left + right) / 2, y - page.letter_height]), f"{metres:g} m", INK)
+        )
+        page.words.append(
+            (
+                np.array([SIDE - 10 * page.letter_height, y - 6]),
+                "Pale parts are unseen, and guessed",
+                _pale(INK, 0.45),
+            )
         )
 
 

@@ -18,6 +18,8 @@ class OutputFolder:
 
     def __init__(self, folder: Path, planned: Iterable[str], inputs: Iterable[Path] = ()) -> None:
         """`planned` names the files that may be written."""
+        if folder.is_file():
+            raise InputError(f"{folder} is a file; --out names a folder to write")
         self.folder, record = folder, folder / RECORD
         lines = {*record.read_text(errors="replace").splitlines()} if record.is_file() else set()
         wanted = {folder / name for name in planned}
@@ -49,6 +51,16 @@ class OutputFolder:
         self.folder.mkdir(parents=True, exist_ok=True)
         for path in self.own:
             path.unlink()
+        for emptied in sorted(
+            {path.parent for path in self.own} | {self.folder / CONTROLS}, reverse=True
+        ):
+            if (
+                emptied != self.folder
+                and emptied.is_dir()
+                and not emptied.is_symlink()
+                and not any(emptied.iterdir())
+            ):
+                emptied.rmdir()
         (self.folder / RECORD).write_text("".join(f"{line}\n" for line in self.others))
 
     def write(self, name: str, data: bytes) -> None:

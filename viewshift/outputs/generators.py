@@ -31,7 +31,7 @@ class Generator:
         return frames or self.frames
 
 
-_GENERATORS = (
+GENERATORS = (
     Generator("wan", ("depth", "edge", "mask", "photo"), (832, 480), 81, 16),
     Generator("cosmos", ("depth", "edge", "seg"), (1280, 720), 121, 30),
     Generator("controlnet", ("depth", "edge", "seg"), side_step=8),
@@ -39,6 +39,6 @@ _GENERATORS = (
 
 
 def generator_named(name: str) -> Generator:
-    if not (found := [one for one in _GENERATORS if one.name == name]):
-        raise InputError(f"the generator is one of {', '.join(g.name for g in _GENERATORS)}")
+    if not (found := [one for one in GENERATORS if one.name == name]):
+        raise InputError(f"the generator is one of {', '.join(g.name for g in GENERATORS)}")
     return found[0]

@@ -9,13 +9,14 @@ from PIL import Image, ImageDraw, ImageFont
 from viewshift.core.io.png import encode_rgb
 
 Colour = tuple[int, ...]
-OVERSAMPLING, LETTER_HEIGHT = 2, 14
+OVERSAMPLING = 2
 
 
 @dataclass
 class Sketch:
     side: int
     paper: Colour
+    letter_height: int
     shapes: list[tuple[np.ndarray, Colour | None, Colour | None, float]] = field(
         default_factory=list
     )
@@ -34,7 +35,7 @@ class Sketch:
 
     def png(self) -> bytes:
         page = Image.new("RGB", (OVERSAMPLING * self.side,) * 2, self.paper)
-        pen, font = ImageDraw.Draw(page), ImageFont.load_default(OVERSAMPLING * LETTER_HEIGHT)
+        pen, font = ImageDraw.Draw(page), ImageFont.load_default(OVERSAMPLING * self.letter_height)
         for points, fill, line, width in self.shapes:
             corners = (OVERSAMPLING * points).ravel().tolist()
             if fill:
@@ -63,7 +64,7 @@ class Sketch:
             )
         font = {
             "font-family": "sans-serif",
-            "font-size": str(LETTER_HEIGHT),
+            "font-size": str(self.letter_height),
             "text-anchor": "middle",
         }
         for (x, y), text, colour in self.words:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -25,69 +26,73 @@ from viewshift.scene.view import View
 PREVIEW_SIDE, USUAL_RATE = 960, 16
 
 
-def write_take(
-    folder: Path,
-    take: Take,
-    paint: Callable[[View], np.ndarray] | None = None,
-    rate: float = USUAL_RATE,
-    controls: Controls | None = None,
-    inputs: Iterable[Path] = (),
-) -> None:
-    """`inputs` are files that must not be replaced, whoever wrote them."""
-    whole = _of_the_whole_path(take, "images" if paint else "colours", rate)
-    maps = (f"{name}/{index:04d}.png" for name in MAP_FOLDERS for index in range(len(take.poses)))
-    planned = [*maps, *whole, CAMERAS, PREVIEW, *(controls.files() if controls else ())]
-    output = OutputFolder(folder, planned, inputs)
-    painted = ((view, paint(view) if paint else None) for view in take.views())
-    # A painter that cannot work fails here, before an earlier run's files go.
-    first = next(painted)
-    if controls and controls.carry_photo:
-        controls.carry_photo(first[0])
-    output.start()
-    shrink, objects = min(PREVIEW_SIDE / max(take.frame.shape), 1), dict[int, str]()
-    height, width = (max(round(side * shrink / 2), 1) * 2 for side in take.frame.shape)
-    preview = Video(rate, (height, width), "preview")
-    with ThreadPoolExecutor() as pool:
-        for index, (view, image) in enumerate(
-            progress(chain([first], painted), "views", len(take.poses))
-        ):
-            colours = PALETTE.take(view.layout, axis=0)
-            encoding = {
-                name: pool.submit(*job) for name, job in _maps(view, colours, image).items()
-            }
-            classes = np.zeros(int(view.instances.max()) + 1, np.uint8)
-            classes[view.instances] = view.layout
-            objects |= {i: NAMES[c] for i, c in enumerate(classes.tolist()) if i and c}
-            preview.add(stretch_smooth(colours if image is None else image, height, width))
-            if controls:
-                controls.add(output, index, view)
-            for name, encoded in encoding.items():
-                output.write(f"{name}/{index:04d}.png", encoded.result())
-    if controls:
-        controls.finish(output)
-    cameras = {
-        "intrinsics": take.frame.intrinsics.tolist(),
-        "poses": take.poses.round(9).tolist(),
-        "objects": objects,
-        "unit": take.scene.unit,
-    }
-    for name, data in (
-        whole | {PREVIEW: preview.finish(), CAMERAS: json.dumps(cameras).encode()}
-    ).items():
-        output.write(name, data)
+@dataclass(frozen=True)
+class Shot:
+    take: Take
+    paint: Callable[[View], np.ndarray] | None
+    rate: float
+    controls: Controls | None
 
+    def write(self, folder: Path, inputs: Iterable[Path] = ()) -> None:
+        """`inputs` are files that must not be replaced, whoever wrote them."""
+        take, controls, whole = self.take, self.controls, self._of_the_whole_path()
+        maps = (f"{name}/{at:04d}.png" for name in MAP_FOLDERS for at in range(len(take.poses)))
+        planned = [*maps, *whole, CAMERAS, PREVIEW, *(controls.files() if controls else ())]
+        output = OutputFolder(folder, planned, inputs)
+        painted = ((view, self.paint(view) if self.paint else None) for view in take.views())
+        # A painter that cannot work fails here, before an earlier run's files go.
+        first = next(painted)
+        if controls and controls.carry_photo:
+            controls.carry_photo(first[0])
+        output.start()
+        self._write_views(output, progress(chain([first], painted), "views", len(take.poses)))
+        for name, data in whole.items():
+            output.write(name, data)
 
-def _of_the_whole_path(take: Take, pictures: str, rate: float) -> dict[str, bytes]:
-    files = {
-        "transforms.json": nerfstudio_cameras(take, pictures),
-        "cameras.txt": realestate_rows(take, rate),
-    }
-    if take.is_of_scene:
-        files[GLB] = encode_glb(take.scene, take.poses, take.frame, rate)
-    if take.is_of_scene and take.scene.ceiling is not None:
-        sketch = FloorPlan(take.scene, take.poses).sketch()
-        files |= dict(zip(PLANS, (sketch.png(), sketch.svg()), strict=True))
-    return files
+    def _write_views(
+        self, output: OutputFolder, painted: Iterable[tuple[View, np.ndarray | None]]
+    ) -> None:
+        take, objects = self.take, dict[int, str]()
+        shrink = min(PREVIEW_SIDE / max(take.frame.shape), 1)
+        height, width = (max(round(side * shrink / 2), 1) * 2 for side in take.frame.shape)
+        preview = Video(self.rate, (height, width), "preview")
+        with ThreadPoolExecutor() as pool:
+            for index, (view, image) in enumerate(painted):
+                colours = PALETTE.take(view.layout, axis=0)
+                jobs = {
+                    name: pool.submit(*job) for name, job in _maps(view, colours, image).items()
+                }
+                classes = np.zeros(int(view.instances.max()) + 1, np.uint8)
+                classes[view.instances] = view.layout
+                objects |= {i: NAMES[c] for i, c in enumerate(classes.tolist()) if i and c}
+                preview.add(stretch_smooth(colours if image is None else image, height, width))
+                if self.controls:
+                    self.controls.add(output, index, view)
+                for name, encoded in jobs.items():
+                    output.write(f"{name}/{index:04d}.png", encoded.result())
+        if self.controls:
+            self.controls.finish(output)
+        cameras = {
+            "intrinsics": take.frame.intrinsics.tolist(),
+            "poses": take.poses.round(9).tolist(),
+        }
+        output.write(PREVIEW, preview.finish())
+        output.write(
+            CAMERAS, json.dumps(cameras | {"objects": objects, "unit": take.scene.unit}).encode()
+        )
+
+    def _of_the_whole_path(self) -> dict[str, bytes]:
+        take = self.take
+        files = {
+            "transforms.json": nerfstudio_cameras(take, "images" if self.paint else "colours"),
+            "cameras.txt": realestate_rows(take, self.rate),
+        }
+        if take.is_of_scene:
+            files[GLB] = encode_glb(take.scene, take.poses, take.frame, self.rate)
+        if take.is_of_scene and take.scene.ceiling is not None:
+            sketch = FloorPlan(take.scene, take.poses).sketch()
+            files |= dict(zip(PLANS, (sketch.png(), sketch.svg()), strict=True))
+        return files
 
 
 def _maps(

@@ -10,6 +10,7 @@ from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics
 from viewshift.core.labels.vocabulary import CLASS_COUNT
 from viewshift.pipeline.sources.clip import checked_intrinsics, checked_pose
+from viewshift.scene.edit_text import parse_edit
 from viewshift.scene.edits import Edit
 
 MAX_SIDE = 4096
@@ -79,6 +80,8 @@ def checked_edits(edits: object) -> list[Edit]:
     """One, or any nesting of lists of them."""
     if isinstance(edits, Edit):
         return [edits]
-    if isinstance(edits, str) or not isinstance(edits, Iterable):
-        raise InputError(f"an edit is a viewshift.Edit, not {edits!r}")
+    if isinstance(edits, str):
+        return [parse_edit(edits)]
+    if not isinstance(edits, Iterable):
+        raise InputError(f"an edit is a viewshift.Edit or its text, not {type(edits).__name__}")
     return [edit for some in edits for edit in checked_edits(some)]

@@ -14,6 +14,7 @@ from viewshift.core.geometry.pinhole import (
     lens_matrix,
     transform,
 )
+from viewshift.core.labels.kinds import IS_FLAT, among
 from viewshift.core.labels.vocabulary import UNKNOWN
 from viewshift.scene.framing import Frame
 from viewshift.scene.outlines import unknown_outlines
@@ -26,6 +27,7 @@ FARTHEST = 60.0
 BEHIND_THE_WALL = 0.05
 OFF_THE_GRID = np.array([0, 0, 1e-7, 1e-7])
 """At another size, a pixel's centre could lie exactly on the edge of one of the source's."""
+_HIDES_NOTHING = IS_FLAT & ~among("door, screen door, curtain, blind")
 SAME_SURFACE, MAX_SLANT = 0.04, 0.06
 """Shares of the depth."""
 
@@ -82,10 +84,13 @@ class Drawer:
         backs, camera = ((one.id, _back_of(one)) for one in hung), invert(sight.camera_from_scene)
         self.hung = [(one, back) for one, back in backs if back @ camera[:, 3] > 0]
         self.free_to = _farthest_in_pixel(sight.ids, sight.depth)
+        # Nothing lay behind a rug or a picture, so no rim of a neighbour comes out when it goes.
+        self.free_to[_HIDES_NOTHING[sight.layout] & ~self.in_place[sight.ids]] = 1e6
         in_units = np.diag([*[1 / sight.unit] * 3, 1]) @ sight.camera_from_scene
         shown = np.where(sight.layout == UNKNOWN, 0, sight.ids)
         undo = in_units @ self.undo @ invert(in_units)
-        self.origin = Origin(sight.layout, shown, sight.intrinsics, undo, self.in_place)
+        corners = {one.id: transform(one.corners(), in_units) for one in objects}
+        self.origin = Origin(sight.layout, shown, sight.intrinsics, undo, self.in_place, corners)
 
     def _draw(self, pose: Pose, frame: Frame) -> tuple[raster.Canvas, np.ndarray, np.ndarray]:
         """Ids, also of unknown objects, with depth in metres; what the source shows; and shades."""

@@ -12,15 +12,16 @@ from viewshift.scene.lengths import read_amount
 RELATIONS = ("left_of", "right_of", "in_front_of", "behind", "next_to", "on", "above")
 STEPS, SIDES = ("right", "forward", "up"), ("width", "depth", "height")
 _OBJECT, _PLACE = (("at",), ("id",), ("name",)), tuple((key,) for key in ("spot", *RELATIONS))
+_WHERE_TO_ADD = (("box",), ("mask",), ("at",), *_PLACE)
 # Each action takes exactly one alternative of each group. An alternative is any of its fields.
 _NEEDS: dict[str, list[tuple[tuple[str, ...], ...]]] = {
     "delete": [_OBJECT],
-    "move": [_OBJECT, (("by",), STEPS, *_PLACE)],
+    "move": [_OBJECT, (("by",), STEPS, ("shift",), *_PLACE)],
     "turn": [_OBJECT, (("degrees",),)],
     "resize": [_OBJECT, (("scale",), SIDES)],
     "relabel": [_OBJECT, (("to",),)],
     "replace": [_OBJECT, (("to",),)],
-    "add": [(("box",), ("mask",), ("at",), *_PLACE), (("to",),)],
+    "add": [_WHERE_TO_ADD, (("to",),)],
 }
 MAX_METRES = 1000
 
@@ -53,6 +54,8 @@ class Edit(Settings):
     right: Metres | None = None
     forward: Metres | None = None
     up: Metres | None = None
+    shift: tuple[Metres, Metres, Metres] | None = None
+    """A move in the scene's frame, as far as its support and the walls allow."""
     degrees: Annotated[Metres, Field(ge=-360, le=360)] | None = None
     """Anticlockwise, seen from above."""
     scale: Annotated[float, Field(ge=0.05, le=20)] | None = None
@@ -99,7 +102,10 @@ class Edit(Settings):
         shaped = self.action in ("add", "replace") and not given & {"box", "mask"}
         extra = given - ({"variant", "degrees", *SIDES} if shaped else set())
         for group in _NEEDS[self.action]:
-            if len(chosen := [keys for keys in group if given & {*keys}]) != 1:
+            chosen = [keys for keys in group if given & {*keys}]
+            if not chosen and group is _WHERE_TO_ADD:
+                continue
+            if len(chosen) != 1:
                 names = ", ".join("/".join(keys) for keys in group)
                 raise ValueError(
                     f"{self.action} needs {'exactly one of ' * (len(group) > 1)}{names}"

@@ -35,11 +35,6 @@ class Take:
     is_of_scene: bool = True
     """Otherwise a model answers for each pose alone, and the scene only directs the camera."""
 
-    @classmethod
-    def of(cls, scene: Scene, direct: Director, size: Size | None = None) -> "Take":
-        frame = scene.frame(size)
-        return cls(scene, *direct(scene), frame, partial(scene.drawer.view, frame=frame))
-
     def views(self) -> Iterator[View]:
         return map(self.draw, self.poses)
 
@@ -97,7 +92,8 @@ def follow(
         scene = lift_with(source, model).furnished(seed if furnish else None)
     for edit in edits:
         scene = scene.edit(edit, poses=_seen_along(scene, direct, edit), size=size)
-    return Take.of(scene, direct, size)
+    frame = scene.frame(size)
+    return Take(scene, *direct(scene), frame, partial(scene.drawer.view, frame=frame))
 
 
 def _seen_along(scene: Scene, direct: Director, edit: Edit) -> np.ndarray:

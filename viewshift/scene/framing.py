@@ -14,6 +14,13 @@ WIDEST = 0.42
 """The focal length of 100 degrees, beyond which furniture at the edges looks drawn out."""
 
 
+class Crop(NamedTuple):
+    """A size whose view stays within the source's, so that a photo fills it."""
+
+    width: int
+    height: int
+
+
 class Frame(NamedTuple):
     intrinsics: Intrinsics
     shape: tuple[int, ...]
@@ -29,5 +36,5 @@ def framed(lens: Intrinsics, shape: tuple[int, ...], size: Size | None) -> Frame
     if (size[1], size[0]) == shape:
         return Frame(lens, shape)
     focals = lens[1] * sides[1] / sides
-    focals *= max(min(WIDEST, lens[0]) / focals[0], 1)
+    focals *= max((lens[0] if isinstance(size, Crop) else min(WIDEST, lens[0])) / focals[0], 1)
     return Frame(np.append(focals, 0.5 + (lens[2:] - 0.5) * focals / lens[:2]), (size[1], size[0]))

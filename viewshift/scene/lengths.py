@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 NUMBER = r"[-+]?(?:\d+[.,]\d+|\d+\.?|\.\d+)(?:e[-+]?\d+)?"
+OPPOSITES = {"left": "right", "back": "forward", "down": "up"}
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
-_LENGTH = re.compile(rf"({NUMBER})\s*({'|'.join(_METRES)}|°|)", re.IGNORECASE)
+_LENGTH = re.compile(rf"({NUMBER})\s*({'|'.join(_METRES)}|°|deg|degrees|)", re.IGNORECASE)
 
 
 class Amount(NamedTuple):

@@ -18,6 +18,9 @@ def find_part(scene: Scene, name: str | int, view: View | None = None) -> SceneO
     words, number = _NAME.fullmatch(" ".join(str(name).lower().split())).groups()  # type: ignore[union-attr]
     wanted = class_id(words) if words else None
     parts = [part for part in scene.parts if wanted in (None, part.class_id)]
+    if wanted and not parts:
+        # A coffee table is a table, and an armchair a chair.
+        parts = [one for one in scene.objects if one.name.endswith(NAMES[wanted])]
     if number:
         if not (parts := [part for part in parts if part.id == int(number)]):
             raise InputError(f"there is no {words or 'object'} with the id {number}")

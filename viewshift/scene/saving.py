@@ -18,6 +18,24 @@ from viewshift.scene.record import MAX_ID, RoomKind, SceneObject, Sight, Surface
 from viewshift.scene.scene import Scene
 
 KIND, VERSION = "scene", 1
+_OTHER_FORMS = {
+    f".{suffix}"
+    for suffix in [
+        "obj",
+        "gltf",
+        "ply",
+        "stl",
+        "fbx",
+        "usd",
+        "usdz",
+        "blend",
+        "png",
+        "jpg",
+        "svg",
+        "json",
+        "mp4",
+    ]
+}
 Triple = tuple[float, float, float]
 Row = tuple[float, float, float, float]
 Matrix = tuple[Row, Row, Row, Row]
@@ -78,6 +96,8 @@ def _described(part: Surface | SceneObject) -> dict[str, Any]:
 
 
 def refuse_other_file(path: Path) -> None:
+    if path.suffix.lower() in _OTHER_FORMS:
+        raise InputError(f"{path.name}: a room is saved as .scene, or as .glb for 3D tools")
     is_ours, kind = (
         (is_our_glb, "a GLB of viewshift's") if _is_glb(path) else (holds_arrays, "a scene")
     )

@@ -37,9 +37,14 @@ class Scene:
         invented = sum(one.source == "invented" for one in self.objects)
         degrees = np.degrees(field_of_view(self.intrinsics[0]))
         return (
-            f"{self.kind}, {len(self.objects)} objects ({invented} invented), "
+            f"{self.place}, {len(self.objects)} objects ({invented} invented), "
             f"seen from {self.camera_height:.2f} m with a field of view of {degrees:.0f}°"
         )
+
+    @property
+    def place(self) -> str:
+        """Its kind, in words."""
+        return self.kind + " room" * (self.kind in ("living", "dining"))
 
     @property
     def intrinsics(self) -> Intrinsics:
@@ -82,13 +87,13 @@ class Scene:
 
     def edit(
         self,
-        *edits: Edit | Sequence[Edit],
+        *edits: Edit | str | Sequence[Edit | str],
         poses: ArrayLike | None = None,
         size: Size | None = None,
         **fields: Any,
     ) -> "Scene":
-        """Takes `Edit`s, or the fields of one. An edit's `view` is a number in `poses`, and its
-        pixels are those of views of this `size`."""
+        """Takes `Edit`s, their text, or the fields of one. An edit's `view` is a number in
+        `poses`, and its pixels are those of views of this `size`."""
         from viewshift.scene.editing.apply import edited
 
         scene, path = self, np.zeros((0, 4, 4)) if poses is None else checked_poses(poses)

@@ -17,11 +17,12 @@ LAMP, LAMP_REACH = np.array([0, -0.3, 0.5]), 1.1
 """In the source camera's frame, and in median depths."""
 LIT, UNLIT = 1.12, 0.68
 COLOURS = (0.55 * PALETTE + 0.45 * 190).astype(np.uint8)
-COLOURS[[IDS[name] for name in ("wall", "ceiling", "floor", "sky")]] = [
+COLOURS[[IDS[name] for name in ("wall", "ceiling", "floor", "sky", "windowpane")]] = [
     (255, 246, 228),
     (240, 238, 232),
     (168, 132, 98),
     (176, 208, 240),
+    (200, 232, 255),
 ]
 
 

@@ -28,6 +28,13 @@ def nearness(view: View, scale: tuple[float, float]) -> np.ndarray:
     )
 
 
+def to_generate(view: View) -> np.ndarray:
+    """White where the view is invented, but for cracks and specks, which would only flicker."""
+    return cv2.morphologyEx(
+        view.invented * np.uint8(255), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)
+    )
+
+
 def edges(view: View) -> np.ndarray:
     """White lines of one pixel: outlines, creases, and where an object hides itself."""
     lines, near = np.zeros(view.layout.shape, bool), 1 / view.depth

@@ -20,6 +20,8 @@ class Origin:
     """For each id, the 4x4 matrix in the source camera's frame that undoes its edits."""
     in_place: np.ndarray
     """For each id, whether it is still where the source shows it."""
+    corners: dict[int, np.ndarray]
+    """Of each object's box, in the source camera's frame."""
 
 
 @dataclass(frozen=True)

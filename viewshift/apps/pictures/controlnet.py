@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import lru_cache
 from importlib.util import find_spec
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from viewshift.scene.view import View
 
 STEPS, MAX_ASPECT = 20, 2.5
 DEPTH_WEIGHT, TRIES = 0.6, 3
+_ONE_AT_A_TIME = Lock()
+"""A pipeline's scheduler holds the state of the picture that it is making."""
 
 
 def conditioning_image(pixels: np.ndarray, side: int) -> Image.Image:
@@ -64,13 +67,14 @@ def make_diffuser(
         near = nearness(view, depth_range([view])) if has_depth else view.shade
         maps = [conditioning_image(one, side) for one in (PALETTE[view.layout], near)]
         for retry in range(TRIES):
-            result = pipeline(
-                prompt,
-                image=maps[:count],
-                controlnet_conditioning_scale=[1.0, DEPTH_WEIGHT * has_depth][:count],
-                num_inference_steps=STEPS,
-                generator=torch.Generator().manual_seed(seed + retry),
-            )
+            with _ONE_AT_A_TIME:
+                result = pipeline(
+                    prompt,
+                    image=maps[:count],
+                    controlnet_conditioning_scale=[1.0, DEPTH_WEIGHT * has_depth][:count],
+                    num_inference_steps=STEPS,
+                    generator=torch.Generator().manual_seed(seed + retry),
+                )
             # The safety checker gives a black picture for one that it objects to.
             if not any(result.nsfw_content_detected or ()):
                 return stretch_smooth(np.array(result.images[0]), *view.layout.shape)

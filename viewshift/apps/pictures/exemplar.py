@@ -1,7 +1,6 @@
 """New views of a photo: its own pixels wherever geometry knows them, and fixed fills elsewhere."""
 
 from collections.abc import Callable
-from functools import cache
 
 import cv2
 import numpy as np
@@ -10,12 +9,14 @@ from viewshift.apps.pictures.swatches import RIM_SHARE, Swatch, sample_smooth
 from viewshift.core.errors import InputError
 from viewshift.core.geometry import pinhole
 from viewshift.core.geometry.warp import fill_nearest
-from viewshift.core.io.images import require_same_aspect, stretch_smooth
+from viewshift.core.io.images import require_same_aspect, stretch_nearest, stretch_smooth
 from viewshift.core.labels.vocabulary import IS_STUFF, UNKNOWN
 from viewshift.scene.checks import MAX_SIDE
 from viewshift.scene.view import Origin, View
 
-USUAL_SHADE, SHADING = 205.0, 0.6
+USUAL_SHADE, SHADING = 210.0, 0.6
+SAMPLE_SIDE, SAMPLE = 128, np.s_[40:88, 40:88]
+"""Where a class that the photo lacks is painted into a small layout, to see how it looks."""
 
 
 def _vacated_rims(origin: Origin) -> np.ndarray:
@@ -26,13 +27,14 @@ def _vacated_rims(origin: Origin) -> np.ndarray:
 
 
 class ExemplarPainter:
-    """For the views of one scene. `generate` makes a picture of a layout."""
+    """For views of one size of one scene; a picture depends on its pose alone.
+
+    `generate` makes a picture of a layout."""
 
     def __init__(self, photo: np.ndarray, generate: Callable[[np.ndarray], np.ndarray]) -> None:
         self.photo, self.generate = photo, generate
         self.sharp = photo[:0]
         self.swatches: dict[tuple[int, int], Swatch] = {}
-        self.shades: dict[tuple[int, int], float] = {}
 
     def __call__(self, view: View) -> np.ndarray:
         if (origin := view.origin) is None:
@@ -46,18 +48,15 @@ class ExemplarPainter:
             pinhole.transform(points, pinhole.invert(view.pose)),
             view.instances[~carried],
         )
-        generated = cache(lambda: self.generate(view.layout))
         for object_id in np.flatnonzero(np.bincount(ids)):
             own = np.flatnonzero(ids == object_id)
             key = (int(object_id), int(view.layout[rows[own[0]], columns[own[0]]]))
             if key not in self.swatches:
-                self.swatches[key] = self._swatch(*key, view, origin, generated)
-                shown = view.shade[carried & (view.instances == object_id)]
-                self.shades[key] = float(shown.mean()) if len(shown) else USUAL_SHADE
+                self.swatches[key] = self._swatch(*key, origin)
             colours = self.swatches[key].at(points[own])
             if not IS_STUFF[key[1]]:
                 # A flat fill would hide a solid's form.
-                light = (view.shade[rows[own], columns[own], None] / self.shades[key]) ** SHADING
+                light = (view.shade[rows[own], columns[own], None] / USUAL_SHADE) ** SHADING
                 colours = (colours * light).clip(max=255)
             image[rows[own], columns[own]] = colours
         return image
@@ -90,27 +89,19 @@ class ExemplarPainter:
         unlabelled = pinhole.sample_nearest(origin.layout, uv) == UNKNOWN
         return sample_smooth(self.sharp, uv), ~view.invented & (same | unlabelled)
 
-    def _swatch(
-        self,
-        object_id: int,
-        class_id: int,
-        view: View,
-        origin: Origin,
-        generated: Callable[[], np.ndarray],
-    ) -> Swatch:
+    def _swatch(self, object_id: int, class_id: int, origin: Origin) -> Swatch:
         """From the object itself, else from the largest of its class, else from the generator."""
         kin = origin.layout == class_id
         own = kin & ((origin.instances == object_id) | IS_STUFF[class_id])
         if own.any():
             return Swatch.cut(self.photo, own, origin.intrinsics, np.eye(4))
-        mask = view.instances == object_id
-        if not kin.any():
-            return Swatch.cut(generated(), mask, view.intrinsics, view.pose)
-        largest = origin.instances == np.bincount(origin.instances[kin]).argmax()
-        (x, y, w, h), (left, top, width, height) = (
-            cv2.boundingRect(one.view(np.uint8)) for one in (largest, mask)
-        )
-        model = fill_nearest(self.photo[y : y + h, x : x + w], largest[y : y + h, x : x + w])
-        image = np.zeros((*mask.shape, 3), np.uint8)
-        image[top : top + height, left : left + width] = stretch_smooth(model, height, width)
-        return Swatch.cut(image, mask, view.intrinsics, view.pose)
+        if kin.any():
+            largest = origin.instances == np.bincount(origin.instances[kin]).argmax()
+            x, y, width, height = cv2.boundingRect(largest.view(np.uint8))
+            window = np.s_[y : y + height, x : x + width]
+            model = fill_nearest(self.photo[window], largest[window])
+        else:
+            layout = stretch_nearest(origin.layout, SAMPLE_SIDE, SAMPLE_SIDE)
+            layout[SAMPLE] = class_id
+            model = self.generate(layout)[SAMPLE]
+        return Swatch.over(np.ascontiguousarray(model), origin.corners.get(object_id))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 from scipy.ndimage import distance_transform_edt
+from scipy.spatial.transform import Rotation
 
 from viewshift.core.geometry import pinhole
 from viewshift.core.geometry.pinhole import Intrinsics, Pose
@@ -43,6 +44,19 @@ class Swatch:
         centre = (lens[2:] * full - [left, top]) * scale + pad
         intrinsics = np.concatenate([lens[:2] * full * scale / canvas, centre / canvas])
         return cls(_continued(colours, known, reach), intrinsics, pose)
+
+    @classmethod
+    def over(cls, image: np.ndarray, corners: np.ndarray | None) -> "Swatch":
+        """Stretched over a box, as seen from the source's place; with no box, its mean colour."""
+        if corners is None:
+            return cls(stretch_smooth(image, 1, 1), np.ones(4), np.eye(4))
+        x, y, z = corners.mean(axis=0)
+        turn = Rotation.from_euler("YX", [np.arctan2(x, z), np.arctan2(-y, np.hypot(x, z))])
+        seen = corners @ turn.as_matrix()
+        slopes = seen[:, :2] / np.maximum(seen[:, 2:], 0.2 * seen[:, 2].mean() + 1e-6)
+        focals = 1 / (np.ptp(slopes, axis=0) + 1e-6)
+        pose = pinhole.make_pose(turn.as_matrix().T, np.zeros(3))
+        return cls(image, np.append(focals, -slopes.min(axis=0) * focals), pose)
 
     def at(self, points: np.ndarray) -> np.ndarray:
         seen = pinhole.transform(points, self.camera_from_scene)

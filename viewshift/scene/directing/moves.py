@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from viewshift.core.geometry.pinhole import Pose, invert, make_pose, transform
+from viewshift.scene.checks import numbers
 from viewshift.scene.scene import Scene
 
 MOVES = ("right", "up", "forward", "yaw", "pitch", "roll", "orbit")
@@ -25,7 +26,8 @@ def move(
 
     `orbit` swings the camera to the right, around the point one median depth ahead of the source.
     """
-    return Rig().poses(Rig().track(np.array([[right, up, forward, yaw, pitch, roll, orbit]])))[0]
+    values = numbers([[right, up, forward, yaw, pitch, roll, orbit]], "a move")
+    return Rig().poses(Rig().track(values))[0]
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,13 @@ class Rig:
         """With the usual pivot, and looking at nothing."""
         ahead = np.tile(self.rig_from_source[:3, 2], (len(moves), 1))
         return Track(moves.astype(float), ahead, ahead.copy(), np.zeros(len(moves)))
+
+    def moves(self, poses: np.ndarray) -> np.ndarray:
+        """The first six of MOVES that give each pose."""
+        placed = self.rig_from_source @ invert(poses)
+        angles = Rotation.from_matrix(placed[:, :3, :3]).as_euler("YXZ", degrees=True)
+        angles[:, 0] = np.unwrap(angles[:, 0], period=360)
+        return np.hstack([placed[:, :3, 3] * [1, -1, 1], angles - [0, *self.tilt]])
 
     def poses(self, track: Track) -> np.ndarray:
         places, (yaw, pitch, roll, orbit) = track.places(), track.moves[:, 3:].T

@@ -9,28 +9,36 @@ from viewshift.scene.scene import Scene
 
 ELBOW_ROOM, HEADROOM, KNEE_HEIGHT, GRAZE = 0.25, 0.25, 0.6, 0.03
 """In metres. A walk goes over what is below the knee, and under what leaves headroom."""
+WADING = 1.0
+"""Whoever holds a camera less than this above a piece of furniture is standing in it."""
 STRIDE, MAX_STRIDES = 0.04, 40_000
 
 
 def first_collision(scene: Scene, poses: np.ndarray) -> tuple[int, str] | None:
-    """The first view that is in something, or has gone through it since the last, and its name."""
+    """The first view that is in something, or has gone through it since the last, and what."""
     places = scene.sight.place(poses)
     longest = np.linalg.norm(np.diff(places, axis=0), axis=1).max(initial=0)
     strides = int(np.clip(np.ceil(longest / STRIDE), 1, max(MAX_STRIDES // len(poses), 1)))
     times = np.arange((len(poses) - 1) * strides + 1) / strides
     points = np.column_stack([np.interp(times, np.arange(len(poses)), axis) for axis in places.T])
-    hits = [("the floor" if scene.ceiling else "the ground", points[:, 2] < 0)]
+    hits = [("through the floor" if scene.ceiling else "underground", points[:, 2] < 0)]
     if scene.ceiling is not None:
         outside = ~shapely.contains_xy(shapely.Polygon(scene.outline), points[:, :2])
-        hits += [("a wall", outside), ("the ceiling", points[:, 2] > scene.ceiling)]
-    solids = [one for one in scene.objects if not _holds(one, scene.sight.place(np.eye(4)))]
-    hits += [(f"the {one.name} (id {one.id})", _holds(one, points)) for one in solids]
+        hits += [("through a wall", outside), ("through the ceiling", points[:, 2] > scene.ceiling)]
+    start = scene.sight.place(np.eye(4))
+    for one in (one for one in scene.objects if not _holds(one, start)):
+        hits.append((f"through the {one.name} (id {one.id})", _holds(one, points)))
+        if one.support == "floor" and one.top > KNEE_HEIGHT and not _holds(one, start, WADING):
+            hits.append(
+                (f"through or just over the {one.name} (id {one.id})", _holds(one, points, WADING))
+            )
     found = [(times[hit.argmax()], name) for name, hit in hits if hit.any()]
     return (int(np.ceil(min(found)[0])), min(found)[1]) if found else None
 
 
-def _holds(one: SceneObject, points: np.ndarray) -> np.ndarray:
-    inside = np.abs(transform(points, invert(one.scene_from_box)))
+def _holds(one: SceneObject, points: np.ndarray, above: float = 0) -> np.ndarray:
+    inside = transform(points, invert(one.scene_from_box))
+    inside = np.abs(inside - np.multiply.outer(inside[..., 2].clip(0, above), [0, 0, 1]))
     return (inside < np.maximum(one.size / 2 - GRAZE, one.size / 4)).all(axis=-1)
 
 

@@ -15,19 +15,22 @@ COMFORT, SLACK = 0.35, 0.04
 SWEEP_STEP, RADII = 2.0, np.exp(np.arange(-20, 7) * 0.05)
 """Degrees; and shares of the camera's distance at the start."""
 POINTS = 400
+NEAREST_SHARE = 0.75
+"""A walk to something ends at most this share as far from it as it began."""
 
 
 def viewing_distance(scene: Scene, one: SceneObject) -> float:
     """From its side, at which all of it about fills the view."""
-    across = 0.55 * one.size[:2].max() * scene.intrinsics[0] * 2
-    below = 0.7 * (scene.camera_height - one.top)
-    return float(max(min(across, 0.25 * one.size.max() + 1), below, 0.7))
+    filled = max(one.size[:2].max() * scene.intrinsics[0], one.size[2] * scene.intrinsics[1])
+    return float(max(1.15 * filled, 0.7 * (scene.camera_height - one.top), 0.7))
 
 
 def route_to(scene: Scene, floor: Floor, one: SceneObject) -> np.ndarray:
     """To a place from which it can be seen well, around whatever is in the way."""
     outline = one.footprint()
-    wanted = min(viewing_distance(scene, one), 0.6 * outline.distance(shapely.Point(0, 0)))
+    wanted = min(
+        viewing_distance(scene, one), NEAREST_SHARE * outline.distance(shapely.Point(0, 0))
+    )
     low, high = np.sort([[0, 0], one.centre[:2]], axis=0) + np.c_[[-DETOUR, DETOUR]]
     cell = (high - low).max() / CELLS
     first, last = np.floor(low / cell).astype(int), np.ceil(high / cell).astype(int)

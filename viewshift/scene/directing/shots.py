@@ -9,7 +9,14 @@ from scipy.interpolate import PchipInterpolator
 from viewshift.core.errors import InputError
 from viewshift.scene.directing.moves import DISTANCES, MOVES, Rig, Track
 from viewshift.scene.directing.obstacles import Floor
-from viewshift.scene.directing.routes import POINTS, route_around, route_to, viewing_distance
+from viewshift.scene.directing.routes import (
+    NEAREST_SHARE,
+    POINTS,
+    route_around,
+    route_to,
+    viewing_distance,
+)
+from viewshift.scene.framing import Frame
 from viewshift.scene.lengths import Amount
 from viewshift.scene.naming import find_object
 from viewshift.scene.record import SceneObject
@@ -18,6 +25,7 @@ from viewshift.scene.scene import Scene
 AIMS = ("around", "to", "look")
 PROBES, TURNING_IN = 400, 0.35
 """A route's camera turns to its object in this share of the time."""
+GLANCES, GLANCE, STILL_IN_SIGHT = 30, (72, 96), 0.4
 Shot = tuple[np.ndarray, list[str]]
 """Poses, and what the user should know of them."""
 
@@ -75,7 +83,7 @@ def _track(rig: Rig, keys: list[Key]) -> Track:
 def _before(scene: Scene, one: SceneObject) -> np.ndarray:
     """On the straight way to it."""
     gap = one.footprint().distance(shapely.Point(0, 0))
-    walk = gap - min(viewing_distance(scene, one), 0.6 * gap)
+    walk = gap - min(viewing_distance(scene, one), NEAREST_SHARE * gap)
     return np.append(one.centre[:2] * walk / (np.hypot(*one.centre[:2]) or 1), scene.camera_height)
 
 
@@ -88,7 +96,9 @@ def preset(scene: Scene | None, name: str, amount: Amount, frames: int) -> Shot:
             amount = amount._replace(value=amount.value * block[0] / (PROBES - 1))
             metres = amount.value * (1 if amount.in_metres else scene.unit)
             reached = f"{metres:.2f} m" if name in DISTANCES else f"{amount.value:.0f}°"
-            notes.append(f"the path stops after {reached}, before {block[1]}")
+            notes += [f"the path stops after {reached}, before {block[1]}"] * (
+                block[0] < 0.97 * PROBES
+            )
     return through(scene, [Key({name: amount})], frames), notes
 
 
@@ -102,11 +112,21 @@ def orbit_around(scene: Scene, name: str, degrees: float | None, frames: int) ->
     """With no degrees, the whole way round, to whichever side gets farther."""
     one, floor = find_object(scene, name), Floor(scene)
     tries = [route_around(floor, one, d) for d in ((360, -360) if degrees is None else (degrees,))]
+    tries = [_while_in_sight(scene, route, one) for route in tries]
     bearings = [np.unwrap(np.arctan2(*(route - one.centre[:2]).T)) for route in tries]
     swept = np.degrees([*map(np.ptp, bearings)]).round()
     route, short = tries[swept.argmax()], swept.max() < abs(360 if degrees is None else degrees) - 1
     notes = [f"there is room for {swept.max():.0f}° of an orbit around the {one.name}"] * int(short)
     return _along(scene, route, one, frames), notes
+
+
+def _while_in_sight(scene: Scene, route: np.ndarray, one: SceneObject) -> np.ndarray:
+    """An orbit may pass behind something, but does not end there."""
+    frame = Frame(scene.intrinsics, GLANCE)
+    views = (scene.drawer.view(pose, frame) for pose in _along(scene, route, one, GLANCES))
+    shown = np.array([(view.instances == one.id).sum() for view in views])
+    last = np.flatnonzero(shown >= STILL_IN_SIGHT * np.percentile(shown, 80))[-1]
+    return route[: round(last / (GLANCES - 1) * (len(route) - 1)) + 1]
 
 
 def _along(scene: Scene, route: np.ndarray, one: SceneObject, frames: int) -> np.ndarray:

@@ -21,6 +21,8 @@ from viewshift.scene.record import SceneObject
 from viewshift.scene.scene import Scene
 from viewshift.scene.view import View
 
+DEEPEST_HUNG = 0.75
+
 
 def edited(scene: Scene, edit: Edit, pose: Pose, size: Size | None = None) -> Scene:
     view = scene.view(pose, size)
@@ -39,7 +41,7 @@ def edited(scene: Scene, edit: Edit, pose: Pose, size: Size | None = None) -> Sc
     rest = replace(scene, objects=tuple(o for o in scene.objects if o not in (one, *load)))
     if edit.action == "delete":
         return rest
-    new = _changed(rest, one, edit, view, scene.next_id())
+    new = _changed(scene, rest, one, edit, view)
     return _adopted(rest, new, *_carried(load, one, new))
 
 
@@ -96,8 +98,12 @@ def _wish(scene: Scene, edit: Edit, view: View) -> Wish:
         return Wish(np.array([*edit.spot, np.nan]), f"at {edit.spot[0]:g},{edit.spot[1]:g}")
     if edit.relation is not None:
         relation, anchor = edit.relation[0], find_object(scene, edit.relation[1], view)
+    elif edit.at is None:
+        camera = scene.sight.camera(view.pose)
+        ahead = viewer[:2] + 0.7 * np.median(view.depth) * scene.unit * camera[2, :2]
+        return Wish(np.append(ahead, np.nan), "in view", reach=scene.unit)
     else:
-        row, column = _pixel(edit.at or (0, 0), view)
+        row, column = _pixel(edit.at, view)
         anchors = [o for o in scene.objects if o.id == view.instances[row, column]]
         if not anchors or IS_GROUND[anchors[0].class_id]:
             point = pinhole.unproject(view.depth, view.intrinsics)[row, column] * scene.unit
@@ -109,16 +115,19 @@ def _wish(scene: Scene, edit: Edit, view: View) -> Wish:
     return Wish(np.append(anchor.centre[:2], level), words, relation, anchor, viewer)
 
 
-def _changed(rest: Scene, one: SceneObject, edit: Edit, view: View, unused: int) -> SceneObject:
+def _changed(scene: Scene, rest: Scene, one: SceneObject, edit: Edit, view: View) -> SceneObject:
+    """`rest` is the scene without it and its load."""
     if edit.action == "move":
         if edit.spot is None and edit.relation is None:
             return slid(rest, one, edit, view)
-        return placed(rest, one, _wish(rest, edit, view), may_turn=False)
+        if (wish := _wish(scene, edit, view)).anchor not in (None, *rest.objects):
+            raise InputError(f"cannot move the {one.name} {wish.words}, which would go with it")
+        return placed(rest, one, wish, may_turn=False)
     if edit.action == "resize":
         sides = [getattr(edit, side) or own for side, own in zip(SIDES, one.size, strict=True)]
         new = one.moved(_foot(one), np.zeros(3), edit.scale or sides / one.size.clip(1e-6))
     else:
-        new = _in_place_of(one, edit, unused) if edit.action == "replace" else one
+        new = _in_place_of(one, edit, scene.next_id()) if edit.action == "replace" else one
         new = _turned(new, edit.degrees or 0)
     return new.moved(new.centre, inside_the_room(rest, new, one))
 
@@ -135,6 +144,8 @@ def _in_place_of(one: SceneObject, edit: Edit, number: int) -> SceneObject:
     stands = new.support == "floor" and one.support == "wall" and one.bottom < 0.1
     if new.support != "floor" and new.support != one.support:
         raise InputError(f"a {new.name} hangs from the {new.support}, and the {one.name} does not")
+    if one.support in ("wall", "ceiling") and not stands and new.size[1] > DEEPEST_HUNG:
+        raise InputError(f"a {new.name} cannot hang where the {one.name} does; delete and add")
     new = replace(new, support="floor" if stands else one.support, carrier=one.carrier)
     new = new.moved(new.centre, np.zeros(3), degrees=one.heading - new.heading)
     shift = _foot(one) - _foot(new)

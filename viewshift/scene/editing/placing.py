@@ -25,6 +25,7 @@ class Wish:
     anchor: SceneObject | None = None
     viewer: np.ndarray | None = None
     """Left and right are as seen from here."""
+    reach: float = NEAR_A_SPOT
 
 
 def placed(scene: Scene, one: SceneObject, wish: Wish, may_turn: bool) -> SceneObject:
@@ -82,7 +83,7 @@ def _around(
         heading = anchor.heading + 180 * (wish.relation == "in_front_of")
         reach = anchor.size[:2] / 2 + one.size[:2].max() / 2 + NEAR_AN_OBJECT
     else:
-        heading, reach = _open_side(scene, one, wish.point), np.full(2, NEAR_A_SPOT)
+        heading, reach = _open_side(scene, one, wish.point), np.full(2, wish.reach)
     spots = _grid(wish.point, reach, heading)
     return spots, np.full(len(spots), heading if may_turn else one.heading)
 
@@ -142,7 +143,7 @@ def _costs(one: SceneObject, wish: Wish, spots: np.ndarray, outlines: np.ndarray
     offsets = spots[:, :2] - wish.point[:2]
     distances = np.linalg.norm(offsets, axis=1)
     if not (anchor := wish.anchor) or wish.viewer is None:
-        return np.where(distances <= NEAR_A_SPOT + one.size[1] / 2, distances, np.inf)
+        return np.where(distances <= wish.reach + one.size[1] / 2, distances, np.inf)
     gaps = shapely.distance(anchor.footprint(), outlines)
     across, ahead = offsets @ _facing(anchor.heading - 90), offsets @ _facing(anchor.heading)
     if wish.relation == "above":
@@ -166,6 +167,8 @@ def _on_top(
     """As near to the carrier's middle as the other things on it allow."""
     if one.support in ("wall", "ceiling"):
         raise InputError(f"a {one.name} hangs from the {one.support}, and stands on nothing")
+    if one.size[:2].prod() > 1.5 * carrier.size[:2].prod():
+        return []
     spots = _grid(carrier.centre, (carrier.size[:2] - one.size[:2]).clip(0) / 2, carrier.heading)
     heading = carrier.heading if may_turn else one.heading
     spots = spots[np.linalg.norm(spots - carrier.centre[:2], axis=1).argsort()][::7]

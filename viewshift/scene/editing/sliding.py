@@ -24,6 +24,13 @@ def slid(scene: Scene, one: SceneObject, edit: Edit, view: View) -> SceneObject:
     if edit.by is not None:
         shift = _by_pixels(scene, one, view, np.array(edit.by))
         shift *= _free_share(scene, one, shift)
+    elif edit.shift is not None:
+        normal = one.scene_from_box[:3, 1 if one.support == "wall" else 2]
+        shift = edit.shift - normal * (edit.shift @ normal)
+        # One axis after another, so that it slides along a wall that it meets.
+        steps, shift = [shift] if one.support == "wall" else np.diag(shift)[:2], np.zeros(3)
+        for step in steps:
+            shift += step * _free_share(scene, one.moved(one.centre, shift), step)
     else:
         shift = _in_metres(one, edit, scene.sight.camera(view.pose))
         if (share := _free_share(scene, one, shift)) < 1:

@@ -12,7 +12,7 @@ from viewshift.scene.lifting.fitting import Guess, fit_shape, placed, window
 from viewshift.scene.lifting.guessing import carried_along, first_guess, just_under
 from viewshift.scene.lifting.maps import Maps
 from viewshift.scene.lifting.matching import Target, depth_in
-from viewshift.scene.lifting.supports import settled
+from viewshift.scene.lifting.supports import cropped, settled
 from viewshift.scene.record import SceneObject, heading_of
 
 MAX_FITTED, MIN_VOTES = 48, 4
@@ -50,7 +50,7 @@ def place_all(maps: Maps) -> list[SceneObject]:
             around = (objects[:-1], maps.enclosure, maps.evidence.camera, shown_on)
             objects[-1] = settled(objects[-1], *around)
     _gather_scraps(maps, objects)
-    return objects
+    return [cropped(one, 0, maps.enclosure.ceiling or np.inf) for one in objects]
 
 
 def _gather_scraps(maps: Maps, objects: list[SceneObject]) -> None:

@@ -7,11 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from viewshift.core.geometry.mesh import Mesh
 from viewshift.core.geometry.pinhole import invert, transform
 from viewshift.core.labels.kinds import IS_FLAT, IS_GROUND, Support
 from viewshift.scene.record import SceneObject
 
-TOUCHING = 0.03
+TOUCHING, MOST_SUNK = 0.03, 0.3
 MAX_SLIDE = 0.3
 """How far an object may slide along the line of sight to meet its support, as a log."""
 _SCALES = np.exp(sorted(np.linspace(-MAX_SLIDE, MAX_SLIDE, 15), key=abs))
@@ -66,7 +67,13 @@ def settled(
     bottom = one.centre[2] - one.size[2] / 2
     top, carrier = surface_under(one, others)
     if carrier and bottom - top < max(0.15, one.size[2] / 2):
-        return replace(_stretched(one, min(top, bottom)), support="object", carrier=carrier)
+        # A standard lamp's top fits a table lamp's pixels too, with its pole through the table.
+        one = (
+            cropped(one, top, np.inf)
+            if top - bottom > MOST_SUNK
+            else _stretched(one, min(top, bottom))
+        )
+        return replace(one, support="object", carrier=carrier)
     for other in (other for other in _near(one, others) if other.id == shown_on):
         for scale in _SCALES:
             if gap_between(slid := _slid(one, camera, scale), other) < TOUCHING:
@@ -119,6 +126,21 @@ def _slides(
         slides.append((float(enclosure.hits(corners).min()), "wall"))
         slides += [((enclosure.ceiling - camera[2]) / high, "ceiling")] if high > 0 else []
     return slides
+
+
+def cropped(one: SceneObject, low: float, high: float) -> SceneObject:
+    """Without what lies beyond these heights."""
+    bottom, top = max(one.bottom, low), min(one.top, high)
+    if top <= bottom or (bottom, top) == (one.bottom, one.top):
+        return one
+    mesh = Mesh(
+        one.mesh.vertices.clip([-np.inf, -np.inf, low], [np.inf, np.inf, high]), one.mesh.faces
+    )
+    centre, size = (
+        np.append(one.centre[:2], (bottom + top) / 2),
+        np.append(one.size[:2], top - bottom),
+    )
+    return replace(one, centre=centre, size=size, mesh=mesh)
 
 
 def _stretched(one: SceneObject, bottom: float) -> SceneObject:
