@@ -15,7 +15,7 @@ stages:
     outs: [data/scenes/tours: {persist: true}, data/scenes/viewshift]
 
   index:
-    desc: List the clips as usable, partial or refused
+    desc: List the clips as usable, partial or refused, and solve missing cameras
     cmd: python -m viewshift.stages.index
     params: [data]
     deps: [data/scenes/tours]

@@ -3,12 +3,14 @@
 import json
 from collections import Counter
 from dataclasses import replace
+from textwrap import shorten
 from typing import Any
 
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.pipeline.sources.index import build_index, write_index
 from viewshift.pipeline.sources.pair_lists import PairList, moving_pairs, read_pair_list
+from viewshift.pipeline.sources.solved import NO_WORLD
 from viewshift.workspace.cache import cache_folder
 from viewshift.workspace.common import (
     DATA,
@@ -19,19 +21,21 @@ from viewshift.workspace.common import (
 )
 from viewshift.workspace.owning import writing_into
 from viewshift.workspace.running import run
+from viewshift.workspace.solving import solve_cameras
 
 INDEX = DATA / "index"
-REASONS_PRINTED = 20
+REASONS_PRINTED, LETTERS_PRINTED = 20, 600
 
 
 def main() -> None:
     config = section("data", DataConfig)
     listed = read_pair_list(user_path(config.pair_list)) if config.pair_list else {}
     source, journal = source_folder(config.source).absolute(), cache_folder("index") / "journal"
+    solve = solve_cameras if config.solve else None
     # The index travels with the workspace, so it must not say where the footage lay.
     entries = [
         replace(entry, reason=entry.reason.replace(f"{source}/", "")) if entry.reason else entry
-        for entry in build_index(source, config, listed, journal, run_config())
+        for entry in build_index(source, config, listed, journal, run_config(), solve)
     ]
     with writing_into(INDEX) as out:
         write_index(entries, out / "clips.parquet")
@@ -61,7 +65,7 @@ def _account_for(listed: PairList, entries: list[Entry]) -> dict[str, Any]:
 def _print_summary(entries: list[Entry]) -> None:
     noted = [entry for entry in entries if entry.reason]
     for entry in noted[:REASONS_PRINTED]:
-        print(f"{entry.status} {entry.clip}: {entry.reason}")
+        print(f"{entry.status} {entry.clip}: {shorten(entry.reason, LETTERS_PRINTED)}")
     if len(noted) > REASONS_PRINTED:
         print(f"and {len(noted) - REASONS_PRINTED} more; {INDEX}/clips.parquet names them all")
     for counts in (
@@ -71,6 +75,8 @@ def _print_summary(entries: list[Entry]) -> None:
         print("clips:", ", ".join(f"{count} {name}" for name, count in counts.items()))
     kept, thinned = sum(len(e.rows) for e in entries), sum(e.thinned for e in entries)
     print(f"frames: {kept} kept, {thinned} thinned out")
+    if worlds := [world for entry in entries for world in entry.worlds]:
+        print(f"cameras: solved for {len(worlds) - worlds.count(NO_WORLD)} of {len(worlds)} frames")
 
 
 if __name__ == "__main__":

@@ -16,10 +16,15 @@ from viewshift.workspace.owning import writing_into
 from viewshift.workspace.per_clip import Done, run_per_clip, write_bundles, write_skipped
 from viewshift.workspace.running import run
 
-NEEDS_CAMERAS = (
-    "pairs need cameras, and it has none. Its labels, tracks and relative depth are done, and "
-    "`viewshift export DIR` writes them out; COLMAP can find its cameras"
-)
+
+def lacks_cameras(entry: Entry) -> str | None:
+    if entry.form != "bare" or entry.solved:
+        return None
+    why = entry.reason if entry.worlds else "data.solve is off"
+    return (
+        f"pairs need cameras, and it has none ({why}). Its labels, tracks and relative depth are "
+        "done, and `viewshift export DIR` writes them out"
+    )
 
 
 def annotated_frames(footage: Footage, entry: Entry, config: PairsConfig) -> list[AnnotatedFrame]:
@@ -66,7 +71,7 @@ def main() -> None:
         (config, models),
         ("track", "depth"),
         gather=partial(gather, models),
-        excuse=lambda entry: NEEDS_CAMERAS if entry.form == "bare" else None,
+        excuse=lacks_cameras,
     )
 
 

@@ -21,6 +21,9 @@ from viewshift.core.labels.vocabulary import IDS
 from viewshift.core.training import trainer
 from viewshift.graph.derived import params_yaml
 from viewshift.pipeline.annotation.tables import DepthView
+from viewshift.pipeline.scenes.cameras import pick_walk
+from viewshift.pipeline.scenes.rendering import Shader, look
+from viewshift.pipeline.scenes.tours import TOURS, build_world
 from viewshift.pipeline.sources.clip import Camera
 from viewshift.workspace.graphs import stages
 from viewshift.workspace.networks import prepare
@@ -181,6 +184,19 @@ def write_video(path, frames, rate=Fraction(30000, 1001)):
             video.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
         video.mux(stream.encode())
     return path
+
+
+def tour(seed, count=10, zoom=1.0, travel=1.0):
+    """Frames of a generated home, a third of a second apart, with their true views."""
+    rng = np.random.default_rng([0, TOURS, seed])
+    world, lens = build_world(rng, outdoor_share=0), np.array([0.5, 0.5 * 16 / 9, 0.5, 0.5])
+    poses = np.linalg.inv(pick_walk(world, rng, lens, np.arange(count) / 3, wide=True))
+    poses[:, :3, 3] += (1 - travel) * (poses[0, :3, 3] - poses[:, :3, 3])
+    lenses = np.linspace(lens, lens * [zoom, zoom, 1, 1], count)
+    views = [
+        look(world, *camera, 216, 384) for camera in zip(lenses, np.linalg.inv(poses), strict=True)
+    ]
+    return [*map(Shader(world).picture, views)], views
 
 
 def numbered_frames(count):

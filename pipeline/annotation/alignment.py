@@ -66,17 +66,21 @@ def align_clip(
 
 
 def scale_given_depth(
-    cameras: Sequence[Camera], greys: Sequence[np.ndarray], metres: Sequence[np.ndarray]
+    cameras: Sequence[Camera],
+    greys: Sequence[np.ndarray],
+    metres: Sequence[np.ndarray],
+    solved: bool = False,
 ) -> list[DepthView]:
-    """Measured depth needs one scale for the clip, since cameras are often not in metres."""
+    """Measured depth needs one scale: cameras are often not in metres, and `solved` ones never."""
     (cameras, evidence), ratios = gather_parallax(cameras, greys), []
     for depth, parallax in zip(metres, evidence, strict=True):
         products = sample_nearest(depth, parallax.uv) * parallax.inverse_depth
         telling = (products > 0) & (parallax.inverse_depth > 2 * parallax.noise)
         ratios += [np.median(products[telling])] if telling.sum() >= MIN_MATCHES else []
     scale = 1 / float(np.median(ratios)) if ratios else 1.0
-    scale = 1.0 if abs(np.log(scale)) < METRIC_TOLERANCE else scale
-    return [measured_view(*frame, scale) for frame in zip(cameras, metres, strict=True)]
+    scale = 1.0 if abs(np.log(scale)) < METRIC_TOLERANCE and not solved else scale
+    views = [measured_view(*frame, scale) for frame in zip(cameras, metres, strict=True)]
+    return [replace(view, status="failed") for view in views] if solved and not ratios else views
 
 
 def measured_view(camera: Camera, metres: np.ndarray, units_per_metre: float = 1.0) -> DepthView:

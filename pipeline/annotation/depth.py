@@ -1,8 +1,9 @@
 """A clip's depth, from its frames: shot by shot, aligned to its cameras where it has any."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,21 +41,28 @@ def views_by_shot(
     maps: Sequence[np.ndarray],
     given: bool,
 ) -> list[DepthView]:
-    if not clip.posed:
-        each = alignment.measured_view if given else alignment.unaligned_view
-        return [
-            replace(each(frame, one), status="relative", shot=shot)
-            for frame, one, shot in zip(clip.frames, maps, shots, strict=True)
-        ]
-    align, views = alignment.scale_given_depth if given else alignment.align_clip, list[DepthView]()
-    for shot, members in groupby(shots):
-        part = slice(len(views), len(views) + len([*members]))
-        views += [replace(v, shot=shot) for v in align(clip.frames[part], greys[part], maps[part])]
-    return views
+    groups, views = defaultdict[tuple[int, int | None], list[int]](list), dict[int, DepthView]()
+    for index, (shot, frame) in enumerate(zip(shots, clip.frames, strict=True)):
+        groups[shot, frame.world].append(index)
+    for (shot, world), members in groups.items():
+        frames = [clip.frames[index] for index in members]
+        own_greys, own_maps = ([every[index] for index in members] for every in (greys, maps))
+        if world is None:
+            each = alignment.measured_view if given else alignment.unaligned_view
+            found = [replace(view, status="relative") for view in map(each, frames, own_maps)]
+        elif given:
+            found = alignment.scale_given_depth(frames, own_greys, own_maps, solved=not clip.posed)
+        else:
+            found = alignment.align_clip(frames, own_greys, own_maps)
+        views |= zip(members, (replace(view, shot=shot) for view in found), strict=True)
+    return [views[index] for index in range(len(views))]
 
 
 def _camera_jumps(clip: Clip) -> list[bool]:
     """Steps at which the camera turns or travels enough to change the picture by itself."""
+    if not clip.posed:
+        # Its cameras, if it has any, were solved within the shots that this gives.
+        return [False] * (len(clip.frames) - 1)
     travel = np.linalg.norm(np.diff(camera_centres(clip.frames), axis=0), axis=1)
     turns = [
         turn_degrees(relative_pose(a.camera_from_world, b.camera_from_world))

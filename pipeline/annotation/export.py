@@ -15,6 +15,7 @@ from viewshift.pipeline.annotation.tables import DepthView, Objects
 from viewshift.pipeline.sources.clip import Clip
 
 Record = dict[str, Any]
+CAMERA_TITLES = "frame,world,fx,fy,cx,cy,r11,r12,r13,t1,r21,r22,r23,t2,r31,r32,r33,t3"
 MOT_SCORED_CLASS = 1
 """MOTChallenge's tools drop boxes of any other class, and stop at one above 13."""
 
@@ -67,8 +68,16 @@ def export_clip(
     ]
     texts = {"gt/gt.txt": boxes, "seqinfo.ini": sequence, "frames.csv": frames}
     texts["tracks.csv"] = ["track,class_id,class", *(tracks[track] for track in sorted(tracks))]
+    texts["cameras.csv"] = [CAMERA_TITLES, *_camera_rows(views)]
     for name, lines in texts.items():
         (folder / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+
+
+def _camera_rows(views: Sequence[DepthView]) -> Iterator[str]:
+    for number, camera in enumerate((view.camera for view in views), 1):
+        if camera.world is not None:
+            values = (*camera.intrinsics, *camera.camera_from_world[:3].flat)
+            yield ",".join([str(number), str(camera.world), *(f"{v:.12g}" for v in values)])
 
 
 def _annotations(labels: np.ndarray, instances: np.ndarray) -> Iterator[Record]:

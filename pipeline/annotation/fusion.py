@@ -39,6 +39,7 @@ def voters(views: Sequence[DepthView], index: int, seconds: float) -> list[int]:
         and fusion_group(other) == fusion_group(index)
         and views[other].usable
         and views[other].shot == views[index].shot
+        and views[other].shares_world(views[index])
         and abs(views[other].camera.time - views[index].camera.time) <= seconds * 1e6
     ]
 

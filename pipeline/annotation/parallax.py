@@ -1,6 +1,7 @@
 """Gather, for each frame of a clip, what the other frames say of its depth."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -43,10 +44,7 @@ def gather_parallax(
     """
     matches = _match_partners(cameras, greys)
     zoom = best_zoom([pair for pairs in matches for pair in pairs])
-    cameras = [
-        Camera(c.row, c.time, c.intrinsics * [zoom, zoom, 1, 1], c.camera_from_world)
-        for c in cameras
-    ]
+    cameras = [replace(c, intrinsics=c.intrinsics * [zoom, zoom, 1, 1]) for c in cameras]
     own = [Parallax.joined([pair.parallax(zoom) for pair in pairs]) for pairs in matches]
     telling = [typical_inverse_depth(parallax) is not None for parallax in own]
     gathered = []

@@ -19,6 +19,7 @@ _DEPTH = pa.schema(
     _FRAME
     | {"depth": pa.binary(), "unit": pa.float64(), "status": pa.string(), "shot": pa.int32()}
     | dict.fromkeys(["intrinsics", "pose"], pa.list_(pa.float64()))
+    | {"world": pa.int32()}
 )
 _OBJECTS = pa.schema(
     _FRAME
@@ -43,6 +44,10 @@ class DepthView:
     @property
     def usable(self) -> bool:
         return self.status not in ("relative", "failed")
+
+    def shares_world(self, other: "DepthView") -> bool:
+        """If not, a pose between the two means nothing."""
+        return self.camera.world == other.camera.world
 
     def pose_to(self, other: "DepthView") -> Pose:
         return relative_pose(
@@ -91,6 +96,7 @@ def depth_table(clip: str, views: Sequence[DepthView]) -> pa.Table:
     rows = [
         {"depth": png.encode_depth(v.depth), "unit": v.unit, "status": v.status, "shot": v.shot}
         | {"intrinsics": v.camera.intrinsics, "pose": v.camera.camera_from_world.ravel()}
+        | {"world": v.camera.world}
         for v in views
     ]
     return _table(_DEPTH, clip, [view.camera for view in views], rows)
@@ -99,7 +105,9 @@ def depth_table(clip: str, views: Sequence[DepthView]) -> pa.Table:
 def read_depth(table: pa.Table) -> list[DepthView]:
     def view(row: dict[str, Any]) -> DepthView:
         lens, pose = np.array(row["intrinsics"]), np.reshape(row["pose"], (4, 4))
-        camera, depth = Camera(row["row"], row["time"], lens, pose), png.decode_depth(row["depth"])
+        world = row.get("world", None if row["status"] == "relative" else 0)  # 0.1.0 wrote none.
+        camera = Camera(row["row"], row["time"], lens, pose, world=world)
+        depth = png.decode_depth(row["depth"])
         return DepthView(camera, depth, row["unit"], row["status"], row["shot"])
 
     return [view(row) for row in table.to_pylist()]

@@ -62,6 +62,8 @@ class Track:
     class_id: int
     kalman: KalmanFilter
     points: np.ndarray
+    world: int | None = None
+    """That of its points."""
     misses: int = 0
 
 
@@ -95,7 +97,7 @@ class Tracker:
                 kalman = _box_filter(boxes[index], self.config.camera and view.usable)
                 track = Track(self._new_id(), classes[index], kalman, points[index])
                 self.tracks.append(track)
-            track.points, track.misses = points[index], 0
+            track.points, track.world, track.misses = points[index], view.camera.world, 0
             track_id_of[object_id] = track.id
         alive = [track for track in self.tracks if track.misses <= self.config.patience]
         self.tracks = alive[-MAX_WAITING_TRACKS - len(ids) :]
@@ -116,7 +118,8 @@ class Tracker:
         boxes: np.ndarray,
     ) -> dict[int, Track]:
         points = np.array([track.points for track in self.tracks]).reshape(-1, POINTS_PER_TRACK, 3)
-        placed = ~np.isnan(points[:, 0, 0]) & self.config.camera
+        here = np.array([track.world == view.camera.world for track in self.tracks], bool)
+        placed = ~np.isnan(points[:, 0, 0]) & here & self.config.camera
         uvz = project(transform(points, view.camera.camera_from_world), view.camera.intrinsics)
         # A track out of view is left as it is.
         expected = np.flatnonzero(in_frame(uvz).any(axis=1) | ~placed)

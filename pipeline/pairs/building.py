@@ -83,6 +83,8 @@ def build_rows(
             dropped["had their labels fused together"] += 1
         elif a.view.shot != b.view.shot:
             dropped["have a cut between them"] += 1
+        elif a.view.camera.world is None or not a.view.shares_world(b.view):
+            dropped["have no cameras that were solved together"] += 1
         elif not (a.view.usable and b.view.usable):
             dropped["have depth that could not be aligned to the cameras"] += 1
         elif not (a.described and b.described):
@@ -106,6 +108,7 @@ def listed_rows(
     """A public list's pairs, whatever their gap and overlap. A pose needs aligned depth."""
     by_row = {frame.view.camera.row: frame for frame in frames}
     pairs = [(by_row[s], by_row[t]) for s, t in zip(listed[::2], listed[1::2], strict=True)]
+    pairs = [(a, b) for a, b in pairs if a.view.shares_world(b.view)]
     if not (pairs := [(a, b) for a, b in pairs if a.view.usable and b.view.usable]):
         raise InputError("its listed frames have depth that could not be aligned to the cameras")
     return [pair_row(clip, video, a, b, overlap(a.view, b.view)) for a, b in pairs]

@@ -1,5 +1,6 @@
 """A video or a folder of images, with no cameras."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from viewshift.pipeline.sources.listings import Listings
 from viewshift.pipeline.sources.pictures import Picture
 from viewshift.pipeline.sources.videos import list_packets
 
-_PLACEHOLDER = (np.full(4, 0.5), np.eye(4))
+_unposed = partial(Frame, intrinsics=np.full(4, 0.5), camera_from_world=np.eye(4), world=None)
 
 
 def read_clip(name: str, path: Path, frame_rate: float) -> Clip:
@@ -18,12 +19,12 @@ def read_clip(name: str, path: Path, frame_rate: float) -> Clip:
         images = sorted(files_by_stem(path).values(), key=lambda image: name_order(image.name))
         truth = Listings().truth
         frames = [
-            Frame(row, round(row * 1e6 / frame_rate), *_PLACEHOLDER, _photo(i), truth(i))
+            _unposed(row, round(row * 1e6 / frame_rate), picture=_photo(i), truth=truth(i))
             for row, i in enumerate(images)
         ]
     else:
         frames = [
-            Frame(row, packet.time, *_PLACEHOLDER, Picture(str(packet.time), path, packet=packet))
+            _unposed(row, packet.time, picture=Picture(str(packet.time), path, packet=packet))
             for row, packet in enumerate(list_packets(path))
         ]
     return Clip(name, "", tuple(frames), posed=False)

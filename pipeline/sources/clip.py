@@ -26,6 +26,8 @@ class Camera:
     """Microseconds."""
     intrinsics: Intrinsics
     camera_from_world: Pose
+    world: int | None = field(default=0, kw_only=True)
+    """Solved clips have several, each with its own origin and unit. None marks a placeholder."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ class Clip:
     missing: tuple[str, ...] = ()
     """Frames that have a camera and no picture."""
     posed: bool = True
-    """Without cameras, every frame holds the same placeholder."""
+    """Whether it came with cameras. If not, frames hold solved ones or a placeholder."""
 
     def images(self, indices: Iterable[int] | None = None) -> Iterator[np.ndarray]:
         """RGB pictures of all frames, or of those at these rising indices."""

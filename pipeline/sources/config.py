@@ -20,6 +20,8 @@ class DataConfig(Settings):
     """Frames a second, for footage that has no times."""
     max_frame_rate: float = Field(6.0, gt=0)
     """Denser footage is thinned to this rate."""
+    solve: bool = True
+    """Whether to [solve the cameras](data.md#a-plain-video) of footage that has none."""
     val_share: float = Field(0.1, ge=0, lt=1)
     """Of the videos, where the source gives no such split."""
     test_share: float = Field(0.1, ge=0, lt=1)

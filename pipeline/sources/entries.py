@@ -14,6 +14,7 @@ from viewshift.pipeline.sources.clip import Clip, Frame
 from viewshift.pipeline.sources.config import DataConfig
 from viewshift.pipeline.sources.location import Location
 from viewshift.pipeline.sources.pair_lists import PairList, moving_pairs
+from viewshift.pipeline.sources.solved import with_cameras
 from viewshift.pipeline.sources.upright import upright
 
 NAMES_SHOWN = 5
@@ -45,6 +46,11 @@ class Entry:
     """Of everything that annotation reads from the clip."""
     pictures: str = ""
     """A digest of its frames alone, which is the same on any machine. 0.1.0 wrote none."""
+    solved: bool = False
+    """Whether it came without cameras, and has them now for some of its frames."""
+    worlds: Sequence[int] = ()
+    solved_cameras: Sequence[float] = ()
+    """These two are its `Solution`. `worlds` is empty unless solving was tried."""
 
     def read(self, source: Path) -> Clip:
         """The frames that were indexed, and no others: what is stored of a clip describes those."""
@@ -56,6 +62,7 @@ class Entry:
                 f"frames of {self.clip} have changed or gone since the index was made; "
                 "run `dvc repro` again"
             )
+        frames = with_cameras(frames, self.worlds, self.solved_cameras)
         return replace(clip, video=self.video, frames=tuple(map(upright, frames)))
 
 

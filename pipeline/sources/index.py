@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -30,6 +30,8 @@ SCHEMA = pa.schema(
     | dict.fromkeys(["rows", "listed"], pa.list_(pa.int32()))
     | {"thinned": pa.int32(), "frame_rate": pa.float64(), "has_labels": pa.bool_()}
     | dict.fromkeys(["fingerprint", "pictures"], pa.string())
+    | {"solved": pa.bool_(), "worlds": pa.list_(pa.int32())}
+    | {"solved_cameras": pa.list_(pa.float64())}
 )
 
 
@@ -39,6 +41,7 @@ def build_index(
     listed: PairList | None = None,
     journal: Path | None = None,
     run: RunConfig | None = None,
+    solve: Callable[[Path, list[Entry]], list[Entry]] | None = None,
 ) -> list[Entry]:
     """With a `journal`, only locations that have changed since it was written are read."""
     entries, names = [], set()
@@ -49,8 +52,11 @@ def build_index(
         entries.append(entry)
         names.add(entry.clip)
     _check_enough(entries, source)
+    entries = solve(source, entries) if solve else entries
     usable = [entry for entry in entries if entry.status != "refused"]
-    splits = assign_splits({entry.clip: entry.video for entry in usable}, _claims(usable), config)
+    unsolved = {entry.clip for entry in usable if entry.worlds and not entry.solved}
+    videos = {entry.clip: entry.video for entry in usable}
+    splits = assign_splits(videos, _claims(usable), config, unsolved)
     entries = [replace(entry, split=splits.get(entry.clip, "")) for entry in entries]
     return sorted(_only_listed_tests(entries) if listed else entries, key=lambda entry: entry.clip)
 

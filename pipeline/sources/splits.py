@@ -27,11 +27,15 @@ def strictest(splits: Collection[str | None]) -> str | None:
 
 
 def assign_splits(
-    videos: Mapping[str, str], folders: Mapping[str, str | None], config: DataConfig
+    videos: Mapping[str, str],
+    folders: Mapping[str, str | None],
+    config: DataConfig,
+    unsolved: Collection[str] = (),
 ) -> dict[str, str]:
     """Each clip's split, given its video and the split folder that it lies in.
 
-    A video with clips in two splits goes whole to the one that is held out more.
+    A video with clips in two splits goes whole to the one that is held out more. `unsolved`
+    clips give no pairs, so a split that has only those counts as empty.
     """
     claims = defaultdict[str, set[str | None]](set)
     for clip, folder in folders.items():
@@ -49,7 +53,8 @@ def assign_splits(
             splits[video] = "test"
         elif "val" in missing and _position(video) >= 1 - shares["val"]:
             splits[video] = "val"
-    _fill_empty(splits, pool, ["train", *missing])
+    paired = {video for clip, video in videos.items() if clip not in unsolved}
+    _fill_empty(splits, [video for video in pool if video in paired], ["train", *missing])
     return {clip: splits[video] for clip, video in videos.items()}
 
 

@@ -75,6 +75,13 @@ def list_packets(path: Path, start: int = 0, stop: float = np.inf) -> list[Packe
     return sorted(packets)
 
 
+def pixel_aspect(path: Path, shape: tuple[int, ...]) -> float:
+    """A pixel's width over its height, in decoded frames of that shape, which may be turned."""
+    with _opened(path) as (_, stream):
+        ratio = float(stream.sample_aspect_ratio or 1)
+        return ratio if shape[:2] == (stream.height, stream.width) else 1 / ratio
+
+
 def match_times(packets: Sequence[Packet], times: Sequence[int]) -> list[Packet | None]:
     """Each time's own frame: the nearest, if it is within half a frame."""
     if len(packets) < 2:

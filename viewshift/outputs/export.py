@@ -18,6 +18,7 @@ from viewshift.core.labels.vocabulary import IS_STUFF, NAMES
 from viewshift.core.runtime.progress import progress
 from viewshift.pipeline.annotation.export import export_clip
 from viewshift.pipeline.sources.entries import Entry
+from viewshift.pipeline.sources.solved import NO_WORLD
 from viewshift.workspace.footage import Footage, network_about, read_skipped
 
 CARD = Path(__file__).with_name("data-card.md")
@@ -35,19 +36,27 @@ def export(folder: Path, split: str | None = None) -> int:
     folder.mkdir(parents=True, exist_ok=True)
     counts = _write_clips(footage, entries, folder)
     skipped = {e.clip: e.reason for e in footage.entries() if e.status == "refused"}
+    unsolved = {e.clip: e.reason for e in entries if NO_WORLD in e.worlds}
     for stage in ("segment", "depth", "clean", "track"):
         skipped |= read_skipped(stage)
     card = Template(CARD.read_text(encoding="utf-8"), autoescape=True).render(
-        clips=[(_folder_name(entry), entry.split, len(entry.rows)) for entry in entries],
+        clips=[(_folder_name(e), e.split, len(e.rows), _cameras(e)) for e in entries],
         frames=sum(len(entry.rows) for entry in entries),
         size=footage.size,
         segmenter=network_about("segmenter")["revision"].rpartition("/")[2],
         depth_net=network_about("depth_net")["revision"].rpartition("/")[2],
         classes=[(NAMES[class_id], count) for class_id, count in counts.most_common()],
         skipped=skipped,
+        unsolved=unsolved,
     )
     (folder / "README.md").write_text(card, encoding="utf-8")
     return len(entries)
+
+
+def _cameras(entry: Entry) -> str:
+    if entry.solved:
+        return f"solved, for {sum(world != NO_WORLD for world in entry.worlds)} frames"
+    return "none" if entry.form == "bare" else "given"
 
 
 def _folder_name(entry: Entry) -> str:
