@@ -105,10 +105,10 @@ def _fits_matches(
         return True
     camera, motion = model.cameras[1], model.images[second].cam_from_world()
     motion = motion * model.images[first].cam_from_world().inverse()
-    ends = (
+    start, end = (
         camera.cam_from_img(database.read_keypoints(image)[rows, :2].astype(float))
         for image, rows in zip((first, second), matches.T, strict=True)
     )
     essential = pycolmap.essential_matrix_from_pose(motion)
-    squares = pycolmap.compute_squared_sampson_error(*ends, essential)
+    squares = pycolmap.compute_squared_sampson_error(start, end, essential)
     return bool(np.median(squares) ** 0.5 * camera.focal_length < MAX_OFF_LINE_PIXELS)

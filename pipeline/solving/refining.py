@@ -52,7 +52,7 @@ def _part(
     whole: Reconstruction, images: list[int], lens: str, zooming: bool = False
 ) -> Reconstruction:
     """A copy of these frames and their points, with another kind of lens, or one for each."""
-    part, old = Reconstruction(), whole.images[images[0]].camera
+    part, old = Reconstruction(), whole.cameras[whole.images[images[0]].camera_id]
     for image in images:
         number = image if zooming else images[0]
         if number == image:

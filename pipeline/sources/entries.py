@@ -1,7 +1,7 @@
 """One clip's row in the index, and how a location is examined to make it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -48,8 +48,8 @@ class Entry:
     """A digest of its frames alone, which is the same on any machine. 0.1.0 wrote none."""
     solved: bool = False
     """Whether it came without cameras, and has them now for some of its frames."""
-    worlds: Sequence[int] = ()
-    solved_cameras: Sequence[float] = ()
+    worlds: Sequence[int] = field(default_factory=list)
+    solved_cameras: Sequence[float] = field(default_factory=list)
     """These two are its `Solution`. `worlds` is empty unless solving was tried."""
 
     def read(self, source: Path) -> Clip:
