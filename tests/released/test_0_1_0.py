@@ -107,7 +107,7 @@ def test_its_workspace_runs_after_one_command_and_loses_nothing(tmp_path):
     # The changelog's way to keep the annotation.
     shards = digest_folder(work / "data/pairs")
     annotation = ["scenes", "index", "segmenter", "depth_net", "segment", "depth", "clean", "track"]
-    sh(work, "dvc", "repro", "check")
+    sh(work, "dvc", "repro", "-s", "check", "index")
     sh(work, "dvc", "commit", "--force", *annotation, "pairs")
     output = sh(work, "dvc", "repro")
     assert stages_run(output) == {"order", "judge", "train", "evaluate", "mine"}

@@ -54,7 +54,7 @@ def test_a_module_that_imports_by_name_depends_on_its_whole_package(tmp_path):
 
 
 def test_a_stage_has_only_the_code_that_it_imports():
-    assert {"viewshift.inputs.paths", "helpers"} <= code_of("train").keys()
+    assert {"viewshift.scene.directing.moves", "helpers"} <= code_of("train").keys()
     assert "viewshift.model.baselines.unet" in code_of("row@unet").keys() - code_of("row@gvsnet")
     assert "viewshift.pipeline.annotation.tracking" in code_of("track").keys() - code_of("segment")
     for stage in ("scenes", "segmenter", "segment", "depth", "clean", "track", "pairs"):
