@@ -31,5 +31,8 @@ def annotated(tmp_path_factory):
 @pytest.fixture
 def no_gpu(monkeypatch):
     """For this process, and for those that it starts."""
+    if torch.cuda.is_available():
+        # The driver reads the variable once, and would then hide the GPU from later tests too.
+        torch.cuda.init()
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")

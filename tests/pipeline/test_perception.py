@@ -73,7 +73,9 @@ def test_a_fitted_network_learns_and_is_the_same_alone_or_in_a_batch(
         [two_tone(edge)[0] for edge in (20, 30, 40)],
     )
     run = network.labels if task == "labels" else network.disparity
-    assert run(frames[:1], 48, 64)[0] == pytest.approx(run(frames, 48, 64)[0], abs=1e-4)
+    # A GPU's convolutions round differently in another batch, by up to 0.002.
+    slack = 5e-3 if torch.cuda.is_available() else 1e-4
+    assert run(frames[:1], 48, 64)[0] == pytest.approx(run(frames, 48, 64)[0], abs=slack)
     with pytest.raises(InputError, match=f"holds a network for {task}"):
         load_network(tmp_path, "depth" if task == "labels" else "labels")
 

@@ -37,11 +37,13 @@ def as_source(
 
 
 def as_director(
-    path: str | Path | ArrayLike,
+    path: str | Path | ArrayLike | Director,
     amount: float | str | None = None,
     frames: int | None = None,
     scene_depth: float | None = None,
 ) -> Director:
+    if callable(path):
+        return path
     if isinstance(path, str | Path):
         return read_path(path, amount, frames, scene_depth)
     poses = checks.checked_poses(path)

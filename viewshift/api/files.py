@@ -18,7 +18,7 @@ from viewshift.outputs.sketch import Sketch
 from viewshift.outputs.views import USUAL_RATE, Shot
 from viewshift.scene import checks
 from viewshift.scene.edits import Edit
-from viewshift.scene.following import Take, follow
+from viewshift.scene.following import Director, Take, follow
 from viewshift.scene.framing import Size
 from viewshift.scene.scene import Scene
 from viewshift.scene.source import Source
@@ -28,7 +28,7 @@ MAX_RATE = 240
 
 def prepare_shot(
     source: Source | Scene | ArrayLike,
-    path: str | Path | ArrayLike,
+    path: str | Path | ArrayLike | Director,
     *,
     generator: GeneratorName | None = None,
     amount: float | str | None = None,
@@ -56,9 +56,8 @@ def prepare_shot(
     target = None if generator is None else generator_named(generator)
     if target:
         size = control_size(target, size, source.layout.shape, photo is not None)
-        frames = target.frames_for(
-            frames if isinstance(path, str | Path) else len(checks.checked_poses(path))
-        )
+        is_text = isinstance(path, str | Path) or callable(path)
+        frames = target.frames_for(frames if is_text else len(checks.checked_poses(path)))  # type: ignore[arg-type]
     direct = as_director(path, amount, frames, scene_depth)
     # With a generator, a prompt and a photo are meant for it, and ask for no pictures of ours.
     paint = None

@@ -139,7 +139,8 @@ class Room:
             nets, diffuses = self.networks, output.style == "controlnet"
             shot = prepare_shot(
                 replace(Source.of_scene(self.scene), photo=self.photo),
-                self._directed(output.path, output.frames)[0],
+                read_path(output.path, frames=output.frames, from_files=False),
+                frames=output.frames,
                 generator=output.generator,
                 images=output.style if output.style in get_args(Method) else None,  # type: ignore[arg-type]
                 prompt=output.prompt if diffuses or output.generator else None,
