@@ -18,7 +18,8 @@ class Video:
         """Its sides must be even."""
         self.file, (pixels, loss) = tempfile.TemporaryFile(), _SETTINGS[quality]  # noqa: SIM115
         self.container = av.open(self.file, "w", format="mp4")
-        options = {"preset": "veryfast", "crf": loss, "threads": "1"}
+        # With `mbtree`, the same frames do not always give the same file.
+        options = {"preset": "veryfast", "crf": loss, "threads": "1", "mbtree": "0"}
         self.stream = self.container.add_stream(
             "h264", rate=Fraction(rate).limit_denominator(1001), options=options
         )
