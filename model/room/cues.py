@@ -82,7 +82,7 @@ def _cues(
             bottom[r], right[r] = max(bottom[r], y + 1), max(right[r], x + 1)
             lowest[r], highest[r] = min(lowest[r], run[y, x]), max(highest[r], slope[y, x])
             area[r] += 1
-            grounded[r] = max(grounded[r], floor[y, x] == run[y, x])
+            grounded[r] = max(grounded[r], 1.0 * (floor[y, x] == run[y, x]))
     step_x = np.sqrt(((ray[0, 1] - ray[0, 0]) ** 2).sum())
     step_y = np.sqrt(((ray[1, 0] - ray[0, 0]) ** 2).sum())
     out = np.zeros((len(at), CUES), np.float32)
