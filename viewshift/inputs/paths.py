@@ -16,7 +16,7 @@ from viewshift.inputs.keyframes import MAX_MOVE, NAMES_A_MOVE, read_keyframes
 from viewshift.pipeline.sources.camera_files import read_path_cameras
 from viewshift.scene.directing import shots
 from viewshift.scene.directing.obstacles import first_collision
-from viewshift.scene.directing.shots import Key, Shot, in_units, scene_for
+from viewshift.scene.directing.shots import Directed, Key, in_units, scene_for
 from viewshift.scene.lengths import Amount, read_amount
 from viewshift.scene.scene import Scene
 
@@ -62,7 +62,7 @@ def read_path(
     frames: int | None = None,
     scene_depth: float | None = None,
     from_files: bool = True,
-) -> Callable[[Scene | None], Shot]:
+) -> Callable[[Scene | None], Directed]:
     """All that can be checked before there is a scene."""
     if frames is not None and not 1 <= frames <= MAX_FRAMES:
         raise InputError(f"--frames must be from 1 to {MAX_FRAMES}")
@@ -108,7 +108,7 @@ def _is_file(text: str) -> bool:
 
 def _at_an_object(
     verb: str, name: str, far: Amount | None, frames: int, scene: Scene | None
-) -> Shot:
+) -> Directed:
     scene = scene_for(scene, "an object's name")
     if verb == "orbit":
         return shots.orbit_around(scene, name, far and in_units(scene, "orbit", far), frames)
@@ -119,7 +119,7 @@ def _at_an_object(
     return shots.through(scene, [Key(aims={"look": name})], frames), []
 
 
-def _as_it_is(scene: Scene | None, poses: np.ndarray) -> Shot:
+def _as_it_is(scene: Scene | None, poses: np.ndarray) -> Directed:
     if hit := scene and first_collision(scene, poses):
         return poses, [f"the path goes {hit[1]}, first at view {hit[0]}"]
     return poses, []
@@ -131,7 +131,7 @@ def _from_cameras(
     frames: int | None,
     scene_depth: float | None,
     scene: Scene | None,
-) -> Shot:
+) -> Directed:
     """The file's first camera is put at the input's."""
     if len(cameras) > MAX_FRAMES and frames is None:
         raise InputError(f"the file has {len(cameras)} cameras; pass --frames, up to {MAX_FRAMES}")

@@ -1,6 +1,7 @@
 """Keyframes and presets as poses. Only presets keep clear of things."""
 
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 import shapely
@@ -26,7 +27,7 @@ AIMS = ("around", "to", "look")
 PROBES, TURNING_IN = 400, 0.35
 """A route's camera turns to its object in this share of the time."""
 GLANCES, GLANCE, STILL_IN_SIGHT = 30, (72, 96), 0.4
-Shot = tuple[np.ndarray, list[str]]
+Directed = tuple[np.ndarray, list[str]]
 """Poses, and what the user should know of them."""
 
 
@@ -63,19 +64,19 @@ def through(scene: Scene | None, keys: list[Key], frames: int) -> np.ndarray:
 def _track(rig: Rig, keys: list[Key]) -> Track:
     moves = [[in_units(rig.scene, m, key.amounts.get(m, Amount(0))) for m in MOVES] for key in keys]
     track, known = rig.track(np.array(moves)), set[str]()
+    find = cache(lambda name: find_object(scene_for(rig.scene, "an object's name"), name))
     for row, key in enumerate(keys):
         if not key.aims:
             continue
-        scene = scene_for(rig.scene, "an object's name")
-        objects = {aim: find_object(scene, name) for aim, name in key.aims.items()}
+        objects = {aim: find(name) for aim, name in key.aims.items()}
         looked_at = next(objects[aim] for aim in AIMS[::-1] if aim in objects)
         # A point holds until another is named, and the first from the start.
         track.targets[row * bool(known) :] = rig.from_scene(looked_at.centre)
         track.gaze[row] = 1
         if pivot := objects.get("around") or objects.get("to"):
             track.pivots[row * ("pivot" in known) :] = rig.from_scene(pivot.centre)
-        if "to" in objects:
-            track.moves[row, :3] += rig.from_scene(_before(scene, objects["to"])) * [1, 0, 1]
+        if "to" in objects and rig.scene:
+            track.moves[row, :3] += rig.from_scene(_before(rig.scene, objects["to"])) * [1, 0, 1]
         known |= {"pivot" if pivot else "target"}
     return track
 
@@ -87,7 +88,7 @@ def _before(scene: Scene, one: SceneObject) -> np.ndarray:
     return np.append(one.centre[:2] * walk / (np.hypot(*one.centre[:2]) or 1), scene.camera_height)
 
 
-def preset(scene: Scene | None, name: str, amount: Amount, frames: int) -> Shot:
+def preset(scene: Scene | None, name: str, amount: Amount, frames: int) -> Directed:
     """One of MOVES, as far as the floor is clear."""
     notes = []
     if scene is not None:
@@ -102,13 +103,13 @@ def preset(scene: Scene | None, name: str, amount: Amount, frames: int) -> Shot:
     return through(scene, [Key({name: amount})], frames), notes
 
 
-def walk_to(scene: Scene, name: str, frames: int) -> Shot:
+def walk_to(scene: Scene, name: str, frames: int) -> Directed:
     route = route_to(scene, Floor(scene), one := find_object(scene, name))
     notes = [f"the walk comes no nearer to the {one.name}, for want of room"]
     return _along(scene, route, one, frames), notes * (len(route) < POINTS or not route.any())
 
 
-def orbit_around(scene: Scene, name: str, degrees: float | None, frames: int) -> Shot:
+def orbit_around(scene: Scene, name: str, degrees: float | None, frames: int) -> Directed:
     """With no degrees, the whole way round, to whichever side gets farther."""
     one, floor = find_object(scene, name), Floor(scene)
     tries = [route_around(floor, one, d) for d in ((360, -360) if degrees is None else (degrees,))]

@@ -9,7 +9,7 @@ import { RoomView } from "./room.js";
 import { Timeline } from "./timeline.js";
 import { HOME, Walker, isTyping, spelt } from "./walking.js";
 
-const TURN = 15, GROWTH = 1.1, AHEAD_METRES = 2, USUAL_RATE = 16;
+const TURN = 15, GROWTH = 1.1, USUAL_RATE = 16;
 const FILES = { shot: "shot.zip", scene: "room.scene", glb: "room.glb" };
 
 const constants = await (await fetch("constants")).json();
@@ -181,14 +181,6 @@ async function download(what) {
   ask(`Making ${FILES[what]}`, { do: "download", what, output }).then((file) => save(file, FILES[what]), complain);
 }
 
-/** On the floor, or for what hangs on a wall, where the view's middle meets one. */
-function spotAhead() {
-  const [eye, point] = [view.place(app.move), view.hit()?.point];
-  const way = view.ray().ray.direction.clone().setZ(0).normalize();
-  const reach = point ? Math.hypot(point.x - eye.x, point.y - eye.y) : Infinity;
-  return [...eye.addScaledVector(way, Math.min(reach * 0.75, Math.max(AHEAD_METRES, app.scene.unit * 0.6)))].slice(0, 2);
-}
-
 const onSelected = (fields) => () => app.selected && app.edit({ id: app.selected.id, ...fields });
 const filming = (verb) => () => timeline.write(`${verb} ${constants.names[app.selected.classId]} ${app.selected.id}`);
 const clicks = {
@@ -209,6 +201,11 @@ const clicks = {
 for (const [id, onclick] of Object.entries(clicks)) $(id).onclick = onclick;
 for (const id of ["style", "generator", "prompt", "frames"]) $(id).onchange = restyle;
 
+// A list that was chosen from with the mouse would keep the keys that walk.
+for (const list of document.querySelectorAll("aside select, nav select")) {
+  list.onpointerdown = () => list.addEventListener("change", () => $("room").focus(), { once: true });
+}
+
 $("swap").onsubmit = (event) => {
   event.preventDefault();
   onSelected({ action: event.submitter?.value ?? "replace", to: $("other-class").value })();
@@ -217,7 +214,7 @@ $("add").onsubmit = (event) => {
   event.preventDefault();
   const relation = $("relation").value;
   if (!app.scene || (relation !== "ahead" && !app.selected)) return say("select an object first", true);
-  const place = relation === "ahead" ? { spot: spotAhead() } : { [relation]: app.selected.id };
+  const place = relation === "ahead" ? {} : { [relation]: app.selected.id };
   app.edit({ action: "add", to: $("new-class").value, ...place });
 };
 addEventListener("keydown", (event) => {
