@@ -42,7 +42,7 @@ def main() -> None:
             frame.paste(Image.fromarray(picture).resize(PANEL, Image.Resampling.BOX), (left, 0))
             ImageDraw.Draw(frame).text((left + 2, PANEL[1] + 3), title, "black", font)
         frames.append(frame)
-    colours = Image.fromarray(np.vstack(frames[::5])).quantize(200, Image.Quantize.FASTOCTREE)
+    colours = Image.fromarray(np.vstack(frames[::5])).quantize(255)
     first, *rest = (frame.quantize(palette=colours, dither=Image.Dither.NONE) for frame in frames)
     path = Path(__file__).with_name("walk.gif")
     first.save(path, save_all=True, append_images=rest, duration=90, loop=0)

@@ -129,6 +129,8 @@ def test_edges_follow_outlines_and_the_rooms_corners_and_nothing_else():
     lines = edges(viewshift.lift(layout, furnish=False).view(np.eye(4))) > 0
     assert lines[1:][layout[1:] != layout[:-1]].all() and not lines[52:76, 145:188].any()
     assert lines.mean() < 0.08
+    meadow = viewshift.lift(np.repeat([IDS["sky"], IDS["grass"]], 30)[:, None].repeat(80, axis=1))
+    assert not any(edges(meadow.view(viewshift.move(yaw=yaw)))[:20].any() for yaw in (30, 60))
 
 
 def test_a_lit_point_has_one_colour_in_every_view(scene):

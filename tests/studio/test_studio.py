@@ -151,7 +151,7 @@ def new_tab(browser, address, tmp_path):
     )
 
     def opened():
-        (page := context.new_page()).on("pageerror", faults.append)
+        (page := context.new_page()).on("pageerror", lambda error: faults.append(error))
         page.on("response", lambda response: response.status >= 500 and faults.append(response))
         page.goto(address)
         (tab := Tab(page, tmp_path)).settle()

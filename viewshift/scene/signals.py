@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from viewshift.core.labels.vocabulary import IDS
 from viewshift.scene.view import View
 
 CREASE, STEP = 30, 0.08
@@ -38,9 +39,11 @@ def to_generate(view: View) -> np.ndarray:
 def edges(view: View) -> np.ndarray:
     """White lines of one pixel: outlines, creases, and where an object hides itself."""
     lines, near = np.zeros(view.layout.shape, bool), 1 / view.depth
+    # The sky is drawn as a box, whose corners are not to show.
+    shades = view.shade * (view.layout != IDS["sky"])
     for own, ids, shade, z in (
-        (lines, view.instances, view.shade, near),
-        (lines.T, view.instances.T, view.shade.T, near.T),
+        (lines, view.instances, shades, near),
+        (lines.T, view.instances.T, shades.T, near.T),
     ):
         own[1:] |= (ids[1:] != ids[:-1]) | (
             np.abs(shade[1:] - shade[:-1].astype(np.int16)) > CREASE
