@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from viewshift.core.labels.vocabulary import PALETTE, UNKNOWN
 from viewshift.outputs.cameras import realestate_rows
 from viewshift.outputs.folder import CONTROLS, OutputFolder
 from viewshift.outputs.generators import Generator
-from viewshift.outputs.videos import Video
+from viewshift.outputs.videos import Quality, Video
 from viewshift.scene.following import Take
 from viewshift.scene.framing import Crop, Frame, Size
 from viewshift.scene.signals import depth_range, edges, nearness, to_generate
@@ -46,7 +47,6 @@ class Controls:
         if not self.take.is_of_scene:
             raise InputError("controls need depth, and this checkpoint's model gives none")
         self.signals = [s for s in self.generator.signals if s != "photo" or self.carry_photo]
-        self.videos: dict[str, Video] = {}
 
     @cached_property
     def scale(self) -> tuple[float, float]:
@@ -59,24 +59,24 @@ class Controls:
         names = {
             self._name(s, index) for s in self.signals for index in range(len(self.take.poses))
         }
-        return [*names, *self._descriptions(), *[FIRST_FRAME] * bool(self.carry_photo)]
+        return [*names, *[FIRST_FRAME] * bool(self.carry_photo)]
 
     def _name(self, signal: str, index: int) -> str:
         return f"{CONTROLS}/{signal}" + (".mp4" if self.generator.rate else f"/{index:04d}.png")
 
-    def add(self, output: OutputFolder, index: int, view: View) -> None:
+    def open_videos(self, opened: ExitStack) -> dict[str, Video]:
+        def video(signal: str) -> Video:
+            quality: Quality = "exact" if signal == "seg" else "fine"
+            return opened.enter_context(closing(Video(self.rate, self.take.frame.shape, quality)))
+
+        return {self._name(s, 0): video(s) for s in self.signals if self.generator.rate}
+
+    def add(self, output: OutputFolder, videos: dict[str, Video], index: int, view: View) -> None:
         if index == 0 and self.carry_photo:
             output.write(FIRST_FRAME, encode_rgb(self.carry_photo(view)))
         for signal in self.signals:
             picture, name = self.picture(signal, view), self._name(signal, index)
-            if self.generator.rate is None:
-                output.write(name, encode_rgb(picture))
-                continue
-            if index == 0:
-                self.videos[name] = Video(
-                    self.rate, picture.shape, "exact" if signal == "seg" else "fine"
-                )
-            self.videos[name].add(picture)
+            videos[name].add(picture) if name in videos else output.write(name, encode_rgb(picture))
 
     def picture(self, signal: str, view: View) -> np.ndarray:
         if signal == "photo" and self.carry_photo:
@@ -88,13 +88,7 @@ class Controls:
             "mask": lambda: to_generate(view),
         }[signal]()
 
-    def finish(self, output: OutputFolder) -> None:
-        for name, video in self.videos.items():
-            output.write(name, video.finish())
-        for name, data in self._descriptions().items():
-            output.write(name, data)
-
-    def _descriptions(self) -> dict[str, bytes]:
+    def descriptions(self) -> dict[str, bytes]:
         if self.generator.name == "wan":
             return {CAMERAS: realestate_rows(self.take, self.rate)}
         specs = self.signals * (self.generator.name == "cosmos")

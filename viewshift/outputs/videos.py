@@ -39,6 +39,10 @@ class Video:
     def finish(self) -> bytes:
         self.container.mux(self.stream.encode())
         self.container.close()
+        self.file.seek(0)
+        return self.file.read()
+
+    def close(self) -> None:
+        """Also after a failure: a container that is left to the garbage collector can crash it."""
         with self.file:
-            self.file.seek(0)
-            return self.file.read()
+            self.container.close()

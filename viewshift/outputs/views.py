@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -55,8 +56,9 @@ class Shot:
         take, objects = self.take, dict[int, str]()
         shrink = min(PREVIEW_SIDE / max(take.frame.shape), 1)
         height, width = (max(round(side * shrink / 2), 1) * 2 for side in take.frame.shape)
-        preview = Video(self.rate, (height, width), "preview")
-        with ThreadPoolExecutor() as pool:
+        with ExitStack() as opened, ThreadPoolExecutor() as pool:
+            preview = opened.enter_context(closing(Video(self.rate, (height, width), "preview")))
+            videos = self.controls.open_videos(opened) if self.controls else {}
             for index, (view, image) in enumerate(painted):
                 colours = PALETTE.take(view.layout, axis=0)
                 jobs = {
@@ -67,16 +69,15 @@ class Shot:
                 objects |= {i: NAMES[c] for i, c in enumerate(classes.tolist()) if i and c}
                 preview.add(stretch_smooth(colours if image is None else image, height, width))
                 if self.controls:
-                    self.controls.add(output, index, view)
+                    self.controls.add(output, videos, index, view)
                 for name, encoded in jobs.items():
                     output.write(f"{name}/{index:04d}.png", encoded.result())
-        if self.controls:
-            self.controls.finish(output)
+            for name, video in (videos | {PREVIEW: preview}).items():
+                output.write(name, video.finish())
         cameras = {
             "intrinsics": take.frame.intrinsics.tolist(),
             "poses": take.poses.round(9).tolist(),
         }
-        output.write(PREVIEW, preview.finish())
         output.write(
             CAMERAS, json.dumps(cameras | {"objects": objects, "unit": take.scene.unit}).encode()
         )
@@ -92,7 +93,7 @@ class Shot:
         if take.is_of_scene and take.scene.ceiling is not None:
             sketch = FloorPlan(take.scene, take.poses).sketch()
             files |= dict(zip(PLANS, (sketch.png(), sketch.svg()), strict=True))
-        return files
+        return files | (self.controls.descriptions() if self.controls else {})
 
 
 def _maps(
