@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from viewshift.api.arguments import as_director, as_photo, as_source
@@ -97,6 +96,4 @@ def floor_plan(scene: Scene, poses: ArrayLike | None = None) -> Sketch:
     """A room from above, with a path if one is given. `.png()` and `.svg()` give a file's bytes."""
     if not isinstance(scene, Scene):
         raise InputError("floor_plan takes what viewshift.lift returns")
-    return FloorPlan(
-        scene, np.zeros((0, 4, 4)) if poses is None else checks.checked_poses(poses)
-    ).sketch()
+    return FloorPlan(scene, None if poses is None else checks.checked_poses(poses)).sketch()

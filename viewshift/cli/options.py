@@ -37,13 +37,16 @@ def read_input(
     fov: float | None,
     segmenter: str,
     depth_net: str,
+    depth: Path | None = None,
 ) -> "Source":
+    from viewshift.inputs.depth_files import with_depth_file
     from viewshift.inputs.label_maps import Reading
     from viewshift.inputs.legend import Legend, read_legend
     from viewshift.inputs.source import read_source
 
     reading = Reading(kind, zero_based, read_legend(legend) if legend else Legend())
-    source = read_source(file, reading, fov, segmenter, None if depth_net == "none" else depth_net)
+    network = None if depth or depth_net == "none" else depth_net
+    source = read_source(file, reading, fov, segmenter, network)
     for note in source.notes:
         print(f"note: {note}")
-    return source
+    return with_depth_file(source, depth) if depth else source

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -26,9 +26,6 @@ from viewshift.cli.options import (
 from viewshift.core.errors import InputError
 from viewshift.outputs.generators import GeneratorName
 from viewshift.pipeline.perception.config import HUB_DEFAULTS
-
-if TYPE_CHECKING:
-    from viewshift.scene.source import Source
 
 Edits = Annotated[
     list[str] | None,
@@ -101,11 +98,9 @@ def predict(
     from viewshift.scene.edit_text import parse_edit
 
     edits, sides = [*map(parse_edit, edit or [])], _read_size(size)
-    source = read_input(
-        file, kind, zero_based, legend, fov, segmenter, "none" if depth else depth_net
-    )
+    source = read_input(file, kind, zero_based, legend, fov, segmenter, depth_net, depth)
     shot = prepare_shot(
-        _with_depth(source, depth),
+        source,
         path,
         generator=generator,
         amount=amount,
@@ -139,12 +134,6 @@ def _read_size(text: str | None) -> tuple[int, int] | None:
     return int(sides[1]), int(sides[2])
 
 
-def _with_depth(source: "Source", file: Path | None) -> "Source":
-    from viewshift.inputs.depth_files import with_depth_file
-
-    return with_depth_file(source, file) if file else source
-
-
 def lift(
     file: Input,
     out: Annotated[
@@ -173,10 +162,8 @@ def lift(
         if out.endswith(("/", "\\")):
             raise InputError(f"--out names a file here, such as {out}room.scene")
         refuse_other_file(Path(out))
-    source = read_input(
-        file, kind, zero_based, legend, fov, segmenter, "none" if depth else depth_net
-    )
-    scene = scene_of(_with_depth(source, depth), checkpoint, seed, furnish).edit(edits)
+    source = read_input(file, kind, zero_based, legend, fov, segmenter, depth_net, depth)
+    scene = scene_of(source, checkpoint, seed, furnish).edit(edits)
     print_objects(scene)
     if out is not None:
         scene.save(out)

@@ -32,6 +32,7 @@ class FloorPlan:
         if scene.ceiling is None:
             raise InputError("a floor plan needs a room, and this scene is outdoors")
         self.scene, self.room = scene, shapely.Polygon(scene.outline)
+        self.walls = self.room.buffer(WALL, join_style="mitre")
         self.poses = np.zeros((0, 4, 4)) if poses is None else poses
         low, high = scene.outline.min(axis=0), scene.outline.max(axis=0)
         self.route = scene.sight.place(self.poses)[:, :2].clip(
@@ -53,10 +54,7 @@ class FloorPlan:
     def labels(self) -> np.ndarray:
         """ADE20K ids, of all but what is invented."""
         labels, thickness = np.zeros((SIDE, SIDE), np.uint8), max(round(WALL / self.cell), 2)
-        areas = [
-            (self.room.buffer(WALL, join_style="mitre"), IDS["wall"]),
-            (self.room, IDS["floor"]),
-        ]
+        areas = [(self.walls, IDS["wall"]), (self.room, IDS["floor"])]
         areas += [
             (o.footprint(), o.class_id)
             for o in self.objects
@@ -70,9 +68,8 @@ class FloorPlan:
 
     def sketch(self, letter_height: int = 15) -> Sketch:
         page, wedge = Sketch(SIDE, WHITE, letter_height), self.scene.sight.wedge()
-        walls = self.room.buffer(WALL, join_style="mitre")
-        self._fill(page, walls, _pale(INK, PALER))
-        self._fill(page, walls & wedge, INK)
+        self._fill(page, self.walls, _pale(INK, PALER))
+        self._fill(page, self.walls & wedge, INK)
         self._fill(page, self.room, _pale(FLOOR, PALER))
         self._fill(page, self.room & wedge, FLOOR)
         for one in self.objects:

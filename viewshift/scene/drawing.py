@@ -7,13 +7,7 @@ from numba import njit
 
 from viewshift.core.geometry import raster
 from viewshift.core.geometry.mesh import joined
-from viewshift.core.geometry.pinhole import (
-    Intrinsics,
-    Pose,
-    invert,
-    lens_matrix,
-    transform,
-)
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, lens_matrix, transform
 from viewshift.core.labels.kinds import IS_FLAT, among
 from viewshift.core.labels.vocabulary import UNKNOWN
 from viewshift.scene.framing import Frame
