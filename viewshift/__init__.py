@@ -70,3 +70,4 @@ def __getattr__(name: str) -> Any:
 # Only as `python -m viewshift...`: a program that imports us keeps its own hook.
 if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)].partition(".")[0] == __name__:
     sys.excepthook = import_module("viewshift.core.runtime.ending").end_imports_in_one_line
+    import_module("viewshift.core.runtime.starting").collect_garbage_seldom()

@@ -77,7 +77,7 @@ def fuse(
     return winner
 
 
-@njit(nogil=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy")
 def _ballots(
     depth: np.ndarray, motion: np.ndarray, their_depth: np.ndarray, reach: float, labels: np.ndarray
 ) -> np.ndarray:
@@ -102,7 +102,7 @@ def _ballots(
     return ballots
 
 
-@njit(nogil=True, error_model="numpy")
+@njit(nogil=True, cache=True, error_model="numpy")
 def _count(ballots: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The classes voted for, and each one's share of each pixel. Only the first votes unknown."""
     count, side = ballots.shape[:2]

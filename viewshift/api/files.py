@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from viewshift.api.arguments import as_director, as_photo, as_source
 from viewshift.apps.pictures.config import Method
-from viewshift.apps.pictures.painters import make_painter
+from viewshift.apps.pictures.painters import make_painter, method_for
 from viewshift.core.errors import InputError
 from viewshift.outputs.controls import Controls, control_size
 from viewshift.outputs.floor_plan import FloorPlan
@@ -59,13 +59,14 @@ def prepare_shot(
         frames = target.frames_for(frames if is_text else len(checks.checked_poses(path)))  # type: ignore[arg-type]
     direct = as_director(path, amount, frames, scene_depth)
     # With a generator, a prompt and a photo are meant for it, and ask for no pictures of ours.
-    paint = None
+    paint, by_network = None, False
     if images or (not target and (prompt or exemplar is not None)):
         text = prompt if images == "controlnet" or not target else None
         style = None if text and (target or exemplar is None) else photo
         paint = make_painter(
             images, style, text, seed, image_checkpoint, base_model, depth_checkpoint
         )
+        by_network = method_for(images, style, text) not in ("lit", "exemplar")
     take = follow(
         source, direct, checkpoint, seed, checks.checked_edits(edits), model, furnish, size
     )
@@ -73,9 +74,11 @@ def prepare_shot(
         raise InputError("the path has no poses")
     rate, controls = fps or (target and target.rate) or USUAL_RATE, None
     if target:
-        carry = None if photo is None else make_painter("exemplar", photo, seed=seed)
+        carry = paint if images == "exemplar" else None
+        if photo is not None and not carry:
+            carry = make_painter("exemplar", photo, seed=seed)
         controls = Controls(target, take, rate, carry, prompt)
-    return Shot(take, paint, rate, controls)
+    return Shot(take, paint, rate, controls, by_network)
 
 
 def save_shot(

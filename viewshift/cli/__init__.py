@@ -4,6 +4,7 @@ import typer
 
 from viewshift.cli import research, shots, views
 from viewshift.core.runtime.ending import one_line_endings
+from viewshift.core.runtime.starting import collect_garbage_seldom
 
 app = typer.Typer(
     help="One semantic layout and a camera move give the layout of the new view.",
@@ -28,5 +29,6 @@ for step in (research.compare, research.testset, research.score, research.pretra
 
 
 def main() -> None:
+    collect_garbage_seldom()
     with one_line_endings():
         app()

@@ -12,9 +12,7 @@ Section = TypeVar("Section", bound=BaseModel)
 class Settings(BaseModel):
     """Unknown keys are errors, so a misspelt param cannot be silently ignored."""
 
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
-    )
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 def validate(kind: type[Section], values: Any, *where: str) -> Section:

@@ -1,9 +1,11 @@
 """Files that follow from the params' classes and from the graph. `make derived` writes them."""
 
+import ast
 import io
 import json
 from collections.abc import Iterator
-from inspect import cleandoc
+from inspect import cleandoc, getsource
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -65,11 +67,20 @@ def _rows(prefix: str, section: BaseModel) -> Iterator[str]:
             continue
         # A subclass that changes only a default keeps the description.
         kinds = (kind for kind in type(section).__mro__ if issubclass(kind, BaseModel))
-        fields = (kind.model_fields.get(name) for kind in kinds)
-        meaning = next(field.description for field in fields if field and field.description)
+        meaning = next(filter(None, (_docstrings(kind).get(name) for kind in kinds)))
         default = json.dumps(value).strip('"')
         shown = f"`{default}`" if len(default) < 40 else "See `params.yaml`"
         yield f"| `{prefix}.{name}` | {shown} | {' '.join(meaning.split()).removesuffix('.')} |"
+
+
+def _docstrings(kind: type) -> dict[str, str]:
+    """Of its fields. pydantic can read them too, but would do so at the start of every command."""
+    found = {}
+    for pair in pairwise(ast.parse(getsource(kind)).body[0].body):  # type: ignore[attr-defined]
+        match pair:
+            case ast.AnnAssign(ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                found[name] = text
+    return found
 
 
 def first_lock() -> str:

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from viewshift.core.errors import InputError
 from viewshift.core.io.images import open_image
-from viewshift.inputs.photos import exif_focal_length
+from viewshift.inputs.exif import exif_focal_length
 
 MAX_PIXELS = 80_000_000
 _NPY_START = b"\x93NUMPY"

@@ -8,7 +8,6 @@ from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import centred_lens
 from viewshift.core.io.arrays import holds_arrays
 from viewshift.inputs.label_maps import Reading, is_photo, read_label_map
-from viewshift.inputs.photos import perceive
 from viewshift.inputs.pictures import Picture, read_picture
 from viewshift.pipeline.perception.config import HUB_DEFAULTS
 from viewshift.scene.checks import MAX_SIDE
@@ -56,6 +55,9 @@ def read_source(
         if pixels is None:
             layout, disparity = read_label_map(image, picture.lossy, reading, notes), None
         else:
+            # Seconds to import, and a label map has no need of it.
+            from viewshift.inputs.perceiving import perceive
+
             layout, disparity = perceive(pixels, segmenter, depth_net)
     except InputError as error:
         raise InputError(f"{path.name} {'was read as a photo, but: ' * photo}{error}") from error

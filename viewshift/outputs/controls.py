@@ -9,10 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from viewshift.core.errors import InputError
-from viewshift.core.io.png import encode_rgb
 from viewshift.core.labels.vocabulary import PALETTE, UNKNOWN
 from viewshift.outputs.cameras import realestate_rows
-from viewshift.outputs.folder import CONTROLS, OutputFolder
+from viewshift.outputs.folder import CONTROLS
 from viewshift.outputs.generators import Generator
 from viewshift.outputs.videos import Quality, Video
 from viewshift.scene.following import Take
@@ -71,16 +70,17 @@ class Controls:
 
         return {self._name(s, 0): video(s) for s in self.signals if self.generator.rate}
 
-    def add(self, output: OutputFolder, videos: dict[str, Video], index: int, view: View) -> None:
-        if index == 0 and self.carry_photo:
-            output.write(FIRST_FRAME, encode_rgb(self.carry_photo(view)))
-        for signal in self.signals:
-            picture, name = self.picture(signal, view), self._name(signal, index)
-            videos[name].add(picture) if name in videos else output.write(name, encode_rgb(picture))
+    def pictures(self, index: int, view: View, carried: np.ndarray | None) -> dict[str, np.ndarray]:
+        """By the name of the file that each goes into. `carried` is the photo in this view."""
+        pictures = {self._name(s, index): self.picture(s, view, carried) for s in self.signals}
+        return pictures | ({FIRST_FRAME: carried} if index == 0 and carried is not None else {})
 
-    def picture(self, signal: str, view: View) -> np.ndarray:
-        if signal == "photo" and self.carry_photo:
-            return np.where(to_generate(view)[..., None], BLANK, self.carry_photo(view))
+    def needs_photo(self, index: int) -> bool:
+        return "photo" in self.signals or index == 0
+
+    def picture(self, signal: str, view: View, carried: np.ndarray | None = None) -> np.ndarray:
+        if signal == "photo" and carried is not None:
+            return np.where(to_generate(view)[..., None], BLANK, carried)
         return {
             "depth": lambda: nearness(view, self.scale),
             "edge": lambda: edges(view),

@@ -1,11 +1,13 @@
 """An H.264 file that is written a frame at a time."""
 
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from typing import Literal
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 Quality = Literal["preview", "fine", "exact"]
 # Half-size colour would blend two classes into a third at outlines, so `exact` has it whole.
@@ -27,16 +29,24 @@ class Video:
         # Untagged, players take another colour matrix from 720 rows up than the encoder did.
         context = self.stream.codec_context
         context.colorspace, context.color_range = _BT601, _LIMITED_RANGE
+        self.converter, self.thread = VideoReformatter(), ThreadPoolExecutor(1)
+        self.last = self.thread.submit(lambda: None)
 
     def add(self, picture: np.ndarray) -> None:
-        """Grey or RGB."""
+        """Grey or RGB, of any size. It is encoded while the caller goes on."""
+        self.last.result()
+        self.last = self.thread.submit(self._encode, picture)
+
+    def _encode(self, picture: np.ndarray) -> None:
         frame = av.VideoFrame.from_ndarray(picture, "gray" if picture.ndim == 2 else "rgb24")
-        frame = frame.reformat(
-            format=self.stream.pix_fmt, src_color_range="JPEG", dst_color_range="MPEG"
+        form = (self.stream.width, self.stream.height, self.stream.pix_fmt)
+        frame = self.converter.reformat(
+            frame, *form, src_color_range="JPEG", dst_color_range="MPEG"
         )
         self.container.mux(self.stream.encode(frame))
 
     def finish(self) -> bytes:
+        self.last.result()
         self.container.mux(self.stream.encode())
         self.container.close()
         self.file.seek(0)
@@ -44,5 +54,6 @@ class Video:
 
     def close(self) -> None:
         """Also after a failure: a container that is left to the garbage collector can crash it."""
+        self.thread.shutdown()
         with self.file:
             self.container.close()

@@ -119,11 +119,9 @@ class Drawer:
             unedited = self.in_place[canvas.ids[ours]] & self.in_place[ids]
             canvas.ids[ours] = np.where(unedited, ids * known, canvas.ids[ours])
             seen[ours] |= unedited
-        layout = self.classes.take(canvas.ids)
-        instances = (np.arange(len(self.classes), dtype=np.uint16) * (self.classes > 0)).take(
-            canvas.ids
-        )
-        depth = np.minimum(canvas.depth / np.float32(sight.unit), FARTHEST)
+        layout, instances = _named(canvas.ids, self.classes)
+        depth = np.divide(canvas.depth, np.float32(sight.unit), out=canvas.depth)
+        np.minimum(depth, FARTHEST, out=depth)
         return View(layout, instances, depth, ~seen, shade, pose, frame.intrinsics, self.origin)
 
 
@@ -144,6 +142,17 @@ def _overlap(frame: Frame, sight: Sight) -> tuple[tuple, tuple]:
 def _back_of(one: SceneObject) -> np.ndarray:
     """As a plane, which is above 0 on the side of its front."""
     return invert(one.scene_from_box)[1] + [0, 0, 0, one.size[1] / 2]
+
+
+@njit(nogil=True, cache=True)
+def _named(ids: np.ndarray, classes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's class, and its id unless that class is unknown."""
+    layout, instances = np.empty(ids.shape, np.uint8), np.empty(ids.shape, np.uint16)
+    for row in range(ids.shape[0]):
+        for column in range(ids.shape[1]):
+            layout[row, column] = class_id = classes[ids[row, column]]
+            instances[row, column] = ids[row, column] * (class_id != UNKNOWN)
+    return layout, instances
 
 
 @njit(nogil=True, cache=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics, Pose
+from viewshift.core.runtime.threads import in_threads
 from viewshift.scene.checks import checked_seed
 from viewshift.scene.edits import Edit
 from viewshift.scene.framing import Frame, Size
@@ -36,7 +37,7 @@ class Take:
     """Otherwise a model answers for each pose alone, and the scene only directs the camera."""
 
     def views(self) -> Iterator[View]:
-        return map(self.draw, self.poses)
+        return (in_threads if self.is_of_scene else map)(self.draw, self.poses)
 
 
 def estimate_lens(layout: np.ndarray) -> Intrinsics:

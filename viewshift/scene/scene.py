@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import Intrinsics, Pose, field_of_view
+from viewshift.core.runtime.threads import in_threads
 from viewshift.scene.checks import checked_edits, checked_poses, checked_seed
 from viewshift.scene.drawing import Drawer
 from viewshift.scene.edits import Edit
@@ -83,7 +84,7 @@ class Scene:
     def views(self, poses: ArrayLike, size: Size | None = None) -> Views:
         """`poses` and `size` are as for `viewshift.predict`."""
         path, frame = checked_poses(poses), self.frame(size)
-        return Views.of((self.drawer.view(pose, frame) for pose in path), path, frame)
+        return Views.of(in_threads(partial(self.drawer.view, frame=frame), path), path, frame)
 
     def edit(
         self,

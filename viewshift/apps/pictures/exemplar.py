@@ -29,7 +29,7 @@ def _vacated_rims(origin: Origin) -> np.ndarray:
 class ExemplarPainter:
     """For views of one size of one scene; a picture depends on its pose alone.
 
-    `generate` makes a picture of a layout."""
+    After its first view, threads may share it. `generate` makes a picture of a layout."""
 
     def __init__(self, photo: np.ndarray, generate: Callable[[np.ndarray], np.ndarray]) -> None:
         self.photo, self.generate = photo, generate
@@ -40,14 +40,12 @@ class ExemplarPainter:
         if (origin := view.origin) is None:
             raise InputError("carrying a photo's pixels needs views of a scene")
         self._fit_photo(view, origin)
-        image, carried = self._carry(view, origin)
+        # In float32, which halves the work, a pixel's own centre is still exact to 1/100 of it.
+        to_source = pinhole.invert(view.pose).astype(np.float32)
+        everywhere = pinhole.transform(self.rays * view.depth[..., None], to_source)
+        image, carried = self._carry(view, origin, everywhere.copy())
         rows, columns = np.nonzero(~carried)
-        uv = (np.column_stack([columns, rows]) + 0.5) / view.layout.shape[::-1]
-        points = pinhole.rays(uv, view.intrinsics) * view.depth[rows, columns, None]
-        points, ids = (
-            pinhole.transform(points, pinhole.invert(view.pose)),
-            view.instances[~carried],
-        )
+        points, ids = everywhere[rows, columns], view.instances[rows, columns]
         for object_id in np.flatnonzero(np.bincount(ids)):
             own = np.flatnonzero(ids == object_id)
             key = (int(object_id), int(view.layout[rows[own[0]], columns[own[0]]]))
@@ -71,23 +69,24 @@ class ExemplarPainter:
         )
         sides = view.intrinsics[1::-1] / origin.intrinsics[1::-1] * view.layout.shape
         self.sharp = stretch_smooth(self.photo, *np.rint(sides).clip(1, 2 * MAX_SIDE).astype(int))
-        self.photo = stretch_smooth(self.photo, *shape)
+        self.photo, self.vacated = stretch_smooth(self.photo, *shape), _vacated_rims(origin)
+        centres = pinhole.pixel_centres(*view.layout.shape)
+        self.rays = pinhole.rays(centres, view.intrinsics).astype(np.float32)
 
-    def _carry(self, view: View, origin: Origin) -> tuple[np.ndarray, np.ndarray]:
+    def _carry(
+        self, view: View, origin: Origin, points: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The photo drawn on the source's surfaces, moved ones included, and where that holds."""
-        points = pinhole.unproject(view.depth, view.intrinsics)
-        points = pinhole.transform(points, pinhole.invert(view.pose))
-        for moved in np.flatnonzero(~origin.in_place[1:]) + 1:
+        for moved in np.flatnonzero(~np.isclose(origin.undo, np.eye(4)).all(axis=(1, 2))):
             own = view.instances == moved
             points[own] = pinhole.transform(points[own], origin.undo[moved])
-        uv = pinhole.project(points, origin.intrinsics)[..., :2].clip(0, 1)
-        same = (pinhole.sample_nearest(origin.instances, uv) == view.instances) & (
-            pinhole.sample_nearest(origin.layout, uv) == view.layout
-        )
+        uv = pinhole.project(points, origin.intrinsics.astype(np.float32))[..., :2].clip(0, 1)
+        at = pinhole.nearest_pixels(origin.layout.shape, uv)
+        shown = origin.layout.take(at)
+        same = (origin.instances.take(at) == view.instances) & (shown == view.layout)
         if not np.allclose(view.pose, np.eye(4), atol=1e-5):
-            same &= ~pinhole.sample_nearest(_vacated_rims(origin), uv)
-        unlabelled = pinhole.sample_nearest(origin.layout, uv) == UNKNOWN
-        return sample_smooth(self.sharp, uv), ~view.invented & (same | unlabelled)
+            same &= ~self.vacated.take(at)
+        return sample_smooth(self.sharp, uv), ~view.invented & (same | (shown == UNKNOWN))
 
     def _swatch(self, object_id: int, class_id: int, origin: Origin) -> Swatch:
         """From the object itself, else from the largest of its class, else from the generator."""

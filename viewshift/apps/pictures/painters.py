@@ -15,6 +15,10 @@ Painter = Callable[[View], np.ndarray]
 """Gives a view's RGB picture. One painter serves one path, and keeps its views alike."""
 
 
+def method_for(method: Method | None, photo: np.ndarray | None, prompt: str | None) -> Method:
+    return method or ("controlnet" if prompt else "spade" if photo is None else "exemplar")
+
+
 def make_painter(
     method: Method | None,
     photo: np.ndarray | None = None,
@@ -25,7 +29,7 @@ def make_painter(
     depth_checkpoint: str | Path | None = None,
 ) -> Painter:
     """`checkpoint` is SPADE's weights, or the ControlNet. Only `lit` needs no torch."""
-    method = method or ("controlnet" if prompt else "spade" if photo is None else "exemplar")
+    method = method_for(method, photo, prompt)
     if method not in get_args(Method) or seed < 0:
         raise InputError(f"the method is one of {', '.join(get_args(Method))}, with a seed from 0")
     if (method == "controlnet") != bool(prompt):

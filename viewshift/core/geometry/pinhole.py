@@ -83,12 +83,15 @@ def in_frame(uvz: Points) -> np.ndarray:
     return (u >= 0) & (u < 1) & (v >= 0) & (v < 1) & (z > 0)
 
 
-def sample_nearest(image: np.ndarray, uv: np.ndarray) -> np.ndarray:
-    """The pixels under image points; points outside take the nearest border pixel."""
-    height, width = image.shape[:2]
+def nearest_pixels(shape: tuple[int, ...], uv: np.ndarray) -> np.ndarray:
+    """The flat indices under image points; points outside take the nearest border pixel."""
+    height, width = shape[:2]
     rows = (uv[..., 1] * height).clip(0, height - 1).astype(np.intp)
-    columns = (uv[..., 0] * width).clip(0, width - 1).astype(np.intp)
-    return image[rows, columns]
+    return rows * width + (uv[..., 0] * width).clip(0, width - 1).astype(np.intp)
+
+
+def sample_nearest(image: np.ndarray, uv: np.ndarray) -> np.ndarray:
+    return image.reshape(-1, *image.shape[2:]).take(nearest_pixels(image.shape, uv), axis=0)
 
 
 def centred_lens(height: float, width: float, fx: float) -> Intrinsics:

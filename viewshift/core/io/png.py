@@ -1,11 +1,8 @@
 """Maps and pictures as the bytes that tables and shards hold."""
 
-import io
-
 import cv2
 import numpy as np
 from jaxtyping import Float
-from PIL import Image
 
 from viewshift.core.errors import InputError
 
@@ -22,9 +19,10 @@ def encode(image: np.ndarray) -> bytes:
 
 
 def encode_rgb(image: np.ndarray) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(image).save(file, "png", compress_level=1)
-    return file.getvalue()
+    """Or grey. Drawn pictures change little from row to row, which makes this filter the best."""
+    pixels = image if image.ndim == 2 else cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    settings = [cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_UP]
+    return cv2.imencode(".png", pixels, settings)[1].tobytes()
 
 
 def encode_picture(rgb: np.ndarray) -> bytes:

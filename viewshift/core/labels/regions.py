@@ -44,7 +44,7 @@ def describe_objects(
     return ids, layout[table[ids, 0], table[ids, 4]].astype(np.int64), boxes.astype(np.float32)
 
 
-@njit(nogil=True)
+@njit(nogil=True, cache=True)
 def _bounds(ids: np.ndarray, count: int) -> np.ndarray:
     """Each id's top, bottom, left, right, and first column in its top row; zeros if absent."""
     table = np.zeros((count, 5), np.int64)

@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 import shapely
-from scipy.interpolate import PchipInterpolator
 
 from viewshift.core.errors import InputError
 from viewshift.scene.directing.moves import DISTANCES, MOVES, Rig, Track
@@ -55,10 +54,16 @@ def through(scene: Scene | None, keys: list[Key], frames: int) -> np.ndarray:
     if keys[0].aims or any(a.value for a in keys[0].amounts.values()) or len(keys) == 1:
         keys = [Key(), *keys]
     rig, times = Rig(scene), np.linspace(1, 0, frames)[::-1]
-    rows = vars(_track(rig, keys)).values()
-    return rig.poses(
-        Track(*(PchipInterpolator(np.linspace(0, 1, len(keys)), r)(times) for r in rows))
-    )
+    return rig.poses(Track(*(_between(rows, times) for rows in vars(_track(rig, keys)).values())))
+
+
+def _between(rows: np.ndarray, times: np.ndarray) -> np.ndarray:
+    if len(rows) == 2:
+        return rows[0] + np.multiply.outer(times, rows[1] - rows[0])
+    # It takes a tenth of a second to import, and most paths are one move.
+    from scipy.interpolate import PchipInterpolator
+
+    return PchipInterpolator(np.linspace(0, 1, len(rows)), rows)(times)
 
 
 def _track(rig: Rig, keys: list[Key]) -> Track:

@@ -106,7 +106,8 @@ def _wish(scene: Scene, edit: Edit, view: View) -> Wish:
         row, column = _pixel(edit.at, view)
         anchors = [o for o in scene.objects if o.id == view.instances[row, column]]
         if not anchors or IS_GROUND[anchors[0].class_id]:
-            point = pinhole.unproject(view.depth, view.intrinsics)[row, column] * scene.unit
+            uv = (np.array([column, row]) + 0.5) / view.depth.shape[::-1]
+            point = pinhole.rays(uv, view.intrinsics) * view.depth[row, column] * scene.unit
             point = pinhole.transform(point, pinhole.invert(scene.sight.camera(view.pose)))
             return Wish(point, f"at the pixel {column},{row}")
         relation, anchor = "on", anchors[0]
