@@ -40,7 +40,7 @@ stages:
     desc: Label every frame
     cmd: python -m viewshift.stages.segment
     params: [run.precision, "${stamps}": [code.0.segment]]
-    deps: [data/index, data/segmenter/viewshift]
+    deps: [data/index, data/segmenter/viewshift, data/depth_net/viewshift]
     outs: [data/segment/viewshift, data/segment/_skipped.json]
 
   depth:

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from viewshift.pipeline.annotation.cleanup import clean_clip
 from viewshift.pipeline.annotation.config import CleanConfig
-from viewshift.pipeline.annotation.tables import objects_table, read_labels
+from viewshift.pipeline.annotation.tables import are_carried, objects_table, read_labels
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.workspace.common import section
 from viewshift.workspace.footage import Footage, network_about
@@ -17,10 +17,11 @@ _UNFUSED = {"fuse_seconds": 0}
 
 
 def clean(config: CleanConfig, footage: Footage, entry: Entry) -> pa.Table:
-    labels, views = read_labels(footage.table("segment", entry)), footage.views(entry)
+    segmented, views = footage.table("segment", entry), footage.views(entry)
     # A public list pairs any two frames, and fused ones could share a voter.
     config = config.model_copy(update=_UNFUSED) if entry.listed else config
-    return objects_table(entry.clip, [v.camera for v in views], clean_clip(labels, views, config))
+    frames = clean_clip(read_labels(segmented), views, config, are_carried(segmented))
+    return objects_table(entry.clip, [view.camera for view in views], frames)
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
-from viewshift.pipeline.sources.config import DataConfig
+from viewshift.pipeline.sources.config import GENERATED, DataConfig
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.pipeline.sources.index import build_index, write_index
 from viewshift.pipeline.sources.pair_lists import PairList, moving_pairs, read_pair_list
@@ -37,9 +37,11 @@ def main() -> None:
         replace(entry, reason=entry.reason.replace(f"{source}/", "")) if entry.reason else entry
         for entry in build_index(source, config, listed, journal, run_config(), solve)
     ]
+    # The networks that are fitted on generated rooms cost less than flow.
+    for_later = {"source", "size"} | (set() if config.source == GENERATED else {"carry"})
     with writing_into(INDEX) as out:
         write_index(entries, out / "clips.parquet")
-        (out / "source.json").write_text(config.model_dump_json(include={"source", "size"}))
+        (out / "source.json").write_text(config.model_dump_json(include=for_later))
         (out / "pair_list.json").write_text(json.dumps(_account_for(listed, entries), indent=2))
     _print_summary(entries)
 

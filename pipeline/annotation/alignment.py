@@ -48,7 +48,7 @@ def fit_scale_and_shift(
 def align_clip(
     cameras: Sequence[Camera], greys: Sequence[np.ndarray], disparities: Sequence[np.ndarray]
 ) -> list[DepthView]:
-    disparities = [_standardised(disparity) for disparity in disparities]
+    disparities = [standardised(disparity) for disparity in disparities]
     cameras, evidence = gather_parallax(cameras, greys)
     views = [
         _from_parallax(camera, disparity, parallax)
@@ -95,7 +95,7 @@ def _median(values: np.ndarray) -> float:
     return float(np.sort(values.astype(np.float32), axis=None)[values.size // 2])
 
 
-def _standardised(disparity: np.ndarray) -> np.ndarray:
+def standardised(disparity: np.ndarray) -> np.ndarray:
     median = _median(disparity)
     centred = disparity.astype(np.float64) - median
     # A spread this small beside the values themselves is rounding, not shape.
@@ -110,7 +110,7 @@ def _view(camera: Camera, inverse_depth: np.ndarray, status: str) -> DepthView:
 
 def unaligned_view(camera: Camera, disparity: np.ndarray) -> DepthView:
     """A room's usual spread of depths, with no known unit."""
-    return _view(camera, 1 + 0.25 * _standardised(disparity), "failed")
+    return _view(camera, 1 + 0.25 * standardised(disparity), "failed")
 
 
 def _from_parallax(camera: Camera, disparity: np.ndarray, parallax: Parallax) -> DepthView:
@@ -152,6 +152,6 @@ def _without_parallax(views: list[DepthView], evidence: list[Parallax]) -> list[
 
 def depth_like(disparity: np.ndarray, rough_depth: np.ndarray) -> np.ndarray:
     """With no second frame: the scale and shift that bring a disparity nearest a rough depth."""
-    disparity, wanted = _standardised(disparity), 1 / stretch_nearest(rough_depth, *disparity.shape)
+    disparity, wanted = standardised(disparity), 1 / stretch_nearest(rough_depth, *disparity.shape)
     a, b = fit_scale_and_shift(disparity.ravel(), wanted.ravel(), np.full(wanted.size, 0.3))
     return 1 / np.maximum(a * disparity + b, b / FARTHEST) if a > 0 and b > 0 else 1 / wanted

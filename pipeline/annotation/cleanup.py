@@ -26,12 +26,15 @@ def remove_specks(labels: np.ndarray, min_area: float) -> np.ndarray:
 
 
 def clean_clip(
-    labels: Sequence[np.ndarray], views: Sequence[DepthView], config: CleanConfig
+    labels: Sequence[np.ndarray],
+    views: Sequence[DepthView],
+    config: CleanConfig,
+    carried: bool = False,
 ) -> list[Objects]:
     frames = []
     for index, own in enumerate(labels):
         fused = fuse(labels, views, index, config.fuse_seconds) if config.fuse_seconds else own
         clean = remove_specks(fused, config.min_area)
-        group = fusion_group(index) if config.fuse_seconds else UNFUSED
+        group = fusion_group(index) if config.fuse_seconds or carried else UNFUSED
         frames.append(Objects(clean, split_objects(clean), group))
     return frames

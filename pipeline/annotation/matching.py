@@ -126,18 +126,23 @@ def match(
     guess: float,
 ) -> Matches:
     """`guess` is a typical inverse depth: flow then has only the departure from a plane to find."""
-    size, target = np.array(source.shape[::-1]), stretch_smooth(target, *source.shape)
-    homography = _plane_homography(size, intrinsics, target_from_source, guess)
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    warped = cv2.warpPerspective(target, homography, tuple(size), None, flags, cv2.BORDER_REPLICATE)
-    start, end = consistent_flow(source, corners, warped)
+    size = np.array(source.shape[::-1])
+    homography = plane_homography(size, intrinsics, target_from_source, guess)
+    start, end = consistent_flow(source, corners, warped_back(target, source.shape, homography))
     landed = np.c_[end, np.ones(len(end))] @ homography.T
     uv, seen_at = (start + 0.5) / size, (landed[:, :2] / landed[:, 2:] + 0.5) / size
     kept = np.flatnonzero(((seen_at > 0.01) & (seen_at < 0.99)).all(axis=1) & (landed[:, 2] > 0))
     return Matches(uv[kept], seen_at[kept], intrinsics, target_from_source, size)
 
 
-def _plane_homography(
+def warped_back(target: np.ndarray, shape: tuple[int, ...], homography: np.ndarray) -> np.ndarray:
+    flags, stretched = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, stretch_smooth(target, *shape)
+    return cv2.warpPerspective(
+        stretched, homography, shape[::-1], None, flags, cv2.BORDER_REPLICATE
+    )
+
+
+def plane_homography(
     size: np.ndarray, intrinsics: tuple[Intrinsics, Intrinsics], pose: Pose, inverse_depth: float
 ) -> np.ndarray:
     def to_pixels(values: Intrinsics) -> np.ndarray:

@@ -14,7 +14,7 @@ from viewshift.pipeline.sources.clip import Camera
 
 UNFUSED = -1
 _FRAME = {"clip": pa.string(), "row": pa.int32(), "time": pa.int64()}
-_LABELS = pa.schema(_FRAME | {"labels": pa.binary()})
+_LABELS = pa.schema(_FRAME | {"labels": pa.binary(), "carried": pa.bool_()})
 _DEPTH = pa.schema(
     _FRAME
     | {"depth": pa.binary(), "unit": pa.float64(), "status": pa.string(), "shot": pa.int32()}
@@ -83,8 +83,16 @@ def _table(
     return pa.Table.from_pylist(frames, schema)
 
 
-def labels_table(clip: str, cameras: Sequence[Camera], labels: Sequence[np.ndarray]) -> pa.Table:
-    return _table(_LABELS, clip, cameras, [{"labels": png.encode(one)} for one in labels])
+def labels_table(
+    clip: str, cameras: Sequence[Camera], labels: Sequence[np.ndarray], carried: bool = False
+) -> pa.Table:
+    rows = [{"labels": png.encode(one), "carried": carried} for one in labels]
+    return _table(_LABELS, clip, cameras, rows)
+
+
+def are_carried(table: pa.Table) -> bool:
+    """Such labels share their key frames within each of fusion's groups. 0.1.0 carried none."""
+    return "carried" in table.column_names and table["carried"][0].as_py()
 
 
 def read_labels(table: pa.Table) -> list[np.ndarray]:

@@ -29,6 +29,9 @@ class SmpNetwork(HubNetwork):
         self.model = smp.from_pretrained(str(folder), encoder_weights=None, strict=True)
         if (classes := self.model.config["classes"]) != len(self.class_ids):
             raise InputError(f"{folder} predicts {classes} classes; ADE20K's 150 are needed")
+        if isinstance(head := self.model.segmentation_head, smp.base.SegmentationHead):
+            # It would enlarge all 150 classes. We enlarge those that win, to the size asked for.
+            del head[1:]
         if (folder / SMP_PREPROCESSING).is_file():
             steps = json.loads((folder / SMP_PREPROCESSING).read_bytes())["transform"]["transforms"]
             for step in steps:

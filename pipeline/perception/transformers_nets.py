@@ -75,7 +75,7 @@ class TransformersNetwork(HubNetwork):
         blanks = [weights[name] for name in self.missing if weights[name].is_floating_point()]
         for blank in blanks:
             blank.fill_(torch.nan)
-        finite = self._outputs([np.full((*self.size, 3), 128, np.uint8)]).isfinite().all()
+        finite = self.run(np.full((1, *self.size, 3), 128, np.uint8)).isfinite().all()
         if not finite and blanks:
             raise InputError(
                 f"{location} has no trained weights for {len(self.missing)} tensors, such as "
@@ -102,6 +102,8 @@ class LogitSegmenter(TransformersNetwork):
 
 
 class MaskSegmenter(TransformersNetwork):
+    gives_logits = False
+
     def __init__(self, location: str, config: Any) -> None:
         class_ids = _class_ids(config, location)
         super().__init__(location, transformers.AutoModelForUniversalSegmentation, config)

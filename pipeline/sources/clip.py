@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -102,11 +101,6 @@ class Clip:
                 # Photos were checked by their headers; a video's turn shows only in its frames.
                 frame.require_shape(image.shape[1], image.shape[0])
             yield frame.corrected(image, cv2.INTER_LINEAR)
-
-    def image_batches(self, size: int) -> Iterator[list[np.ndarray]]:
-        every = self.images()
-        while batch := list(islice(every, size)):
-            yield batch
 
 
 def are_frame_numbers(times: Sequence[int]) -> bool:

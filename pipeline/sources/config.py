@@ -20,6 +20,9 @@ class DataConfig(Settings):
     """Frames a second, for footage that has no times."""
     max_frame_rate: float = Field(6.0, gt=0)
     """Denser footage is thinned to this rate."""
+    carry: float = Field(0.13, ge=0, le=0.5)
+    """How far the picture may move, in widths, from a [key frame](pipeline.md#key-frames). With 0,
+    the networks see every frame, as they always do in generated tours."""
     solve: bool = True
     """Whether to [solve the cameras](data.md#a-plain-video) of footage that has none."""
     val_share: float = Field(0.1, ge=0, lt=1)

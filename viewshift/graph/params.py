@@ -97,8 +97,7 @@ def _unheeded(params: Params) -> Iterator[tuple[str, str]]:
     if params.benchmark.seconds:
         keys = ("seeds", "one_seed", "rates", "steps", "doublings")
         yield from ((f"benchmark.{key}", "benchmark.seconds set") for key in keys)
-    if source != GENERATED:
-        yield "scenes", f"data.source={source}"
+    yield "data.carry" if source == GENERATED else "scenes", f"data.source={source}"
     for name, network in (("segment", params.segment), ("depth", params.depth)):
         if not (network.model.startswith("fit:") or (network.model, source) == ("auto", GENERATED)):
             cause = f"{name}.model={network.model}, which fits nothing"

@@ -14,6 +14,8 @@ from viewshift.core.io.digest import digest
 PACKAGE = Path(__file__).parents[1]
 NO_EFFECT = {"viewshift", "viewshift.workspace.stamps"}
 """Every stage imports these, which name all the rest and change no result."""
+DONE_AHEAD = {"viewshift.stages.depth"}
+"""Another stage does some of their work, and that changes no result of its own."""
 
 Homes = Mapping[str, Path]
 """The top-level modules to follow imports into, and the folder that holds each."""
@@ -36,7 +38,7 @@ def files_used(modules: list[str], users: Homes) -> dict[str, Path]:
         name = waiting.pop()
         top, parent = name.partition(".")[0], name.rpartition(".")[0]
         home = PACKAGE.parent if top == "viewshift" else users.get(top)
-        if home is None or name in found or name in NO_EFFECT:
+        if home is None or name in found or name in NO_EFFECT or name in DONE_AHEAD - {*modules}:
             continue
         waiting += [parent]
         if path := _file_of(home.joinpath(*name.split("."))):

@@ -26,6 +26,7 @@ class Footage:
     source: Path
     data: Path
     size: int
+    carry: float = 0
 
     @classmethod
     def from_index(cls) -> "Footage":
@@ -36,7 +37,7 @@ class Footage:
         ).is_dir():
             raise InputError("viewshift 0.1.0 wrote this workspace; run `viewshift upgrade` in it")
         settings = json.loads((DATA / "index" / "source.json").read_bytes())
-        return cls(source_folder(settings["source"]).absolute(), DATA.absolute(), settings["size"])
+        return cls(source_folder(settings.pop("source")).absolute(), DATA.absolute(), **settings)
 
     def entries(self) -> list[Entry]:
         """Refused clips included."""

@@ -6,6 +6,7 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from uuid import uuid4
 
@@ -18,6 +19,7 @@ from viewshift.core.io.digest import digest, digest_files
 from viewshift.core.runtime.config import RunConfig
 from viewshift.core.runtime.parallel import map_jobs
 from viewshift.core.runtime.progress import progress
+from viewshift.core.runtime.threads import in_threads
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.workspace.cache import cache_folder, is_older
 from viewshift.workspace.common import DATA, OWN, run_config
@@ -33,6 +35,16 @@ Work = Callable[[Footage, Entry], pa.Table]
 Done = list[tuple[Entry, Path]]
 Gather = Callable[[Done, dict[str, str]], None]
 """Writes the stage's outputs, from the finished clips' tables and the skipped clips' reasons."""
+Spread = Callable[[Sequence[Entry]], tuple[RunConfig, int]]
+"""For the clips that are left: where the jobs run, and how many clips each works on at once."""
+
+
+def clip_cache(stage: str, settings: object) -> Path:
+    return cache_folder(stage, settings, Footage.from_index().size)
+
+
+def cached_table(cache: Path, entry: Entry, inputs: Sequence[dict[str, str]] = ()) -> Path:
+    return cache / digest(entry.fingerprint, *(digests[entry.clip] for digests in inputs))
 
 
 def run_per_clip(
@@ -40,7 +52,7 @@ def run_per_clip(
     work: Work,
     settings: object,
     reads: Sequence[str] = (),
-    run: RunConfig | None = None,
+    spread: Spread | None = None,
     gather: Gather | None = None,
     excuse: Callable[[Entry], str | None] = lambda entry: None,
 ) -> None:
@@ -49,19 +61,17 @@ def run_per_clip(
     A clip with an `excuse` is named as skipped, but has not failed.
     """
     footage = Footage.from_index()
-    cache, inputs = cache_folder(stage, settings, footage.size), [*map(footage.digests, reads)]
+    cache, inputs = clip_cache(stage, settings), [*map(footage.digests, reads)]
     if not (entries := footage.with_tables(*reads)):
         raise InputError(f"{stage} has no clips: none came through {' and '.join(reads)}")
     skipped = {entry.clip: why for entry in entries if (why := excuse(entry))}
     entries.sort(key=lambda entry: bundles.bundle_name(entry.clip) if reads else _turn(entry))
-    jobs = [
-        (entry, cache / digest(entry.fingerprint, *(digests[entry.clip] for digests in inputs)))
-        for entry in entries
-        if entry.clip not in skipped
-    ]
+    jobs = [(e, cached_table(cache, e, inputs)) for e in entries if e.clip not in skipped]
     to_do = [(entry, path) for entry, path in jobs if not bundles.is_whole(path)]
     print(f"{stage}: {len(to_do)} clips to do, {len(jobs) - len(to_do)} already done")
-    outcomes = map_jobs(partial(_attempt, work, footage), to_do, stage, run or run_config())
+    run, together = spread([entry for entry, _ in to_do]) if spread and to_do else (run_config(), 1)
+    groups = [to_do[start : start + together] for start in range(0, len(to_do), together)]
+    outcomes = chain.from_iterable(map_jobs(partial(_attempts, work, footage), groups, stage, run))
     errors = {entry.clip: why for (entry, _), why in zip(to_do, outcomes, strict=True) if why}
     for clip, error in errors.items():
         if not isinstance(error, InputError):
@@ -91,7 +101,11 @@ def _turn(entry: Entry) -> tuple[str, int]:
     return (entry.cameras or "") * (entry.form == "chunk"), -len(entry.rows)
 
 
-def _attempt(work: Work, footage: Footage, job: tuple[Entry, Path]) -> InputError | str | None:
+def _attempts(work: Work, footage: Footage, jobs: Done) -> list[InputError | str | None]:
+    return [*(in_threads if len(jobs) > 1 else map)(partial(attempt, work, footage), jobs)]
+
+
+def attempt(work: Work, footage: Footage, job: tuple[Entry, Path]) -> InputError | str | None:
     """What is wrong with the clip, or the traceback of a fault of ours.
 
     Trouble with the disk, or with a stage's files, is neither, and is raised.
