@@ -17,7 +17,7 @@ from tables import write_table
 import viewshift
 from viewshift.apps.pictures.spade import Spade
 from viewshift.apps.pictures.swatches import sample_smooth
-from viewshift.core.geometry.pinhole import Intrinsics, Pose
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, reproject
 from viewshift.core.geometry.warp import fill_nearest
 from viewshift.core.io.images import stretch_nearest, stretch_smooth
 from viewshift.core.labels import scores
@@ -67,7 +67,9 @@ def drift(views: viewshift.Views, pictures: list[np.ndarray]) -> Iterator[float]
 
 def disagreement(pictures: list[np.ndarray], before: DepthView, last: DepthView) -> float:
     """The mean colour difference between the last two views, where both see one surface."""
-    uvz, visible = (stretch_nearest(one, *SIZE) for one in last.seen_in(before, 0.1))
+    lenses = (last.camera.intrinsics, before.camera.intrinsics)
+    landed = reproject(last.depth, *lenses, last.pose_to(before))
+    uvz, visible = (stretch_nearest(m, *SIZE) for m in (landed, last.seen_in(before, 0.1) >= 0))
     difference = sample_smooth(pictures[-2], uvz.clip(-1, 2)) - pictures[-1].astype(float)
     return float(np.abs(difference[visible]).mean()) if visible.any() else np.nan
 

@@ -97,9 +97,9 @@ def _median(values: np.ndarray) -> float:
 
 def standardised(disparity: np.ndarray) -> np.ndarray:
     median = _median(disparity)
-    centred = disparity.astype(np.float64) - median
+    centred = disparity.astype(np.float32) - np.float32(median)
     # A spread this small beside the values themselves is rounding, not shape.
-    return centred / max(np.abs(centred).mean(), 1e-3 * abs(median), 1e-12)
+    return centred / max(float(np.abs(centred).mean()), 1e-3 * abs(median), 1e-12)
 
 
 def _view(camera: Camera, inverse_depth: np.ndarray, status: str) -> DepthView:

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from skimage.measure import label
 
-from viewshift.core.labels.regions import split_objects
+from viewshift.core.labels.regions import Regions, split_objects
 from viewshift.pipeline.annotation.config import CleanConfig
 from viewshift.pipeline.annotation.fusion import fuse, fusion_group
 from viewshift.pipeline.annotation.tables import UNFUSED, DepthView, Objects
@@ -14,15 +13,17 @@ from viewshift.pipeline.annotation.tables import UNFUSED, DepthView, Objects
 
 def remove_specks(labels: np.ndarray, min_area: float) -> np.ndarray:
     """A hole is a speck of another class, or of unknown, so one pass serves for both."""
-    components = label(labels.astype(np.int16), background=-1, connectivity=2)
-    large = np.bincount(components.ravel()) >= min_area * labels.size
-    if large[1:].all() or not large.any():
+    regions = Regions.of(labels)
+    small = regions.areas() < min_area * labels.size
+    if small.all() or not small.any():
         return labels
     # OpenCV's nearest pixel is approximate, and four times as fast as SciPy's.
-    kept = large.take(components)
-    specks, by_pixel = (~kept).view(np.uint8), cv2.DIST_LABEL_PIXEL
-    _, nearest = cv2.distanceTransformWithLabels(specks, cv2.DIST_L2, 5, labelType=by_pixel)
-    return labels[kept].take(nearest.astype(np.intp) - 1)
+    specks, by_pixel, clean = regions.painted(small), cv2.DIST_LABEL_PIXEL, labels.copy()
+    _, nearest = cv2.distanceTransformWithLabels(
+        specks.view(np.uint8), cv2.DIST_L2, 5, labelType=by_pixel
+    )
+    clean[specks] = labels[~specks][nearest[specks] - 1]
+    return clean
 
 
 def clean_clip(

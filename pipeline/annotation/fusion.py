@@ -5,13 +5,12 @@ groups, frames vote only within their group, and pairs are made only across grou
 """
 
 from collections.abc import Sequence
+from math import ceil, dist, exp
 
 import cv2
 import numpy as np
 from numba import njit
-from numpy.linalg import norm
 
-from viewshift.core.geometry.pinhole import pixel_motion
 from viewshift.core.labels.vocabulary import CLASS_COUNT, UNKNOWN
 from viewshift.pipeline.annotation.tables import DepthView
 
@@ -52,74 +51,69 @@ def fuse(
         return own
     ballots, weights = [own], [OWN_WEIGHT]
     for other in voters(views, index, seconds):
-        pose, voter = view.pose_to(views[other]), views[other]
-        lenses = (view.camera.intrinsics, voter.camera.intrinsics)
-        motion = pixel_motion(len(own), *lenses, pose).astype(np.float32)
-        reach = voter.unit / view.unit * (1 + DEPTH_TOLERANCE)
-        ballots.append(_ballots(view.depth, motion, voter.depth, reach, labels[other]))
-        weights.append(np.exp(-norm(pose[:3, 3]) / PARALLAX_SCALE))
-    classes, shares = _count(np.array(ballots), np.array(weights, np.float32))
+        ballots.append(_ballots(labels[other], view.seen_in(views[other], DEPTH_TOLERANCE)))
+        baseline = dist(view.world_from_pixels[:3, 3], views[other].world_from_pixels[:3, 3])
+        weights.append(exp(-baseline / view.unit / PARALLAX_SCALE))
+    # Voters disagree most about where an edge runs, so nearby pixels pool their votes.
     spread = POOL_SHARE * len(own)
-    window = 2 * int(np.ceil(2.5 * spread)) + 1
-    best, winner = np.zeros_like(shares[0]), np.zeros_like(own)
-    for class_id, share in zip(classes, shares, strict=True):
-        # Voters disagree most about where an edge runs, so nearby pixels pool their votes.
-        # Most classes are small, so only the part of the frame around each is worked on.
-        left, top, width, height = cv2.boundingRect((share > 0).view(np.uint8))
-        part = np.s_[
-            max(top - window, 0) : top + height + window,
-            max(left - window, 0) : left + width + window,
-        ]
-        pooled = cv2.GaussianBlur(share[part], (window, window), spread)
-        # Classes come in rising order, so a later winner always has the larger id.
-        np.maximum(winner[part], (pooled > best[part]) * np.uint8(class_id), out=winner[part])
-        np.maximum(best[part], pooled, out=best[part])
-    return winner
+    taps = cv2.getGaussianKernel(2 * ceil(2.5 * spread) + 1, spread, cv2.CV_32F).ravel()
+    return _winners(np.array(ballots, np.uint8), np.array(weights, np.float32), taps)
 
 
-@njit(nogil=True, cache=True, error_model="numpy")
-def _ballots(
-    depth: np.ndarray, motion: np.ndarray, their_depth: np.ndarray, reach: float, labels: np.ndarray
-) -> np.ndarray:
+@njit(nogil=True, cache=True)
+def _ballots(labels: np.ndarray, seen: np.ndarray) -> np.ndarray:
     """The voter's label for each pixel, and unknown where it does not see that pixel."""
-    side = len(depth)
-    ballots, landed = np.zeros_like(labels), np.empty((3, side), np.float32)
-    for row in range(side):
-        for axis in range(3):
-            a, b, c, move = motion[axis, 0], motion[axis, 1], motion[axis, 2], motion[axis, 3]
-            start = b * np.float32(row) + c
-            for column in range(side):
-                landed[axis, column] = (a * np.float32(column) + start) * depth[row, column] + move
-        for column in range(side):
-            landed[0, column] /= landed[2, column]
-            landed[1, column] /= landed[2, column]
-        for column in range(side):
-            x, y, z = landed[0, column], landed[1, column], landed[2, column]
-            if z > 0 and depth[row, column] > 0 and 0 <= x < side and 0 <= y < side:
-                in_the_way = their_depth[int(y), int(x)]
-                if in_the_way == 0 or z <= in_the_way * reach:
-                    ballots[row, column] = labels[int(y), int(x)]
-    return ballots
+    ballots, theirs = np.empty(seen.size, labels.dtype), labels.ravel()
+    for pixel, at in enumerate(seen.ravel()):
+        ballots[pixel] = theirs[np.uint32(at)] if at >= 0 else UNKNOWN
+    return ballots.reshape(seen.shape)
 
 
 @njit(nogil=True, cache=True, error_model="numpy")
-def _count(ballots: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The classes voted for, and each one's share of each pixel. Only the first votes unknown."""
-    count, side = ballots.shape[:2]
-    slots = np.zeros(CLASS_COUNT, np.intp)
-    for ballot in ballots.ravel():
-        slots[ballot] = 1
-    classes = np.flatnonzero(slots)
-    for slot in range(len(classes)):
-        slots[classes[slot]] = slot
-    shares = np.zeros((len(classes), side, side), np.float32)
-    for row in range(side):
-        for column in range(side):
-            total = weights[0]
-            for voter in range(1, count):
-                total += weights[voter] * (ballots[voter, row, column] != UNKNOWN)
-            for voter in range(count):
-                ballot = ballots[voter, row, column]
-                if voter == 0 or ballot != UNKNOWN:
-                    shares[slots[ballot], row, column] += weights[voter] / total
-    return classes, shares
+def _winners(ballots: np.ndarray, weights: np.ndarray, taps: np.ndarray) -> np.ndarray:
+    """The class whose share of the votes, blurred by `taps`, is largest. Only the first voter may
+    vote unknown. Most classes are small, so only the rows that have one are worked on."""
+    (voters, side, _), reach = ballots.shape, len(taps) // 2
+    totals, has = np.zeros((side, side), np.float32), np.zeros((side, CLASS_COUNT), np.bool_)
+    for voter in range(voters):
+        for row in range(side):
+            line, total, weight = ballots[voter, row], totals[row], weights[voter]
+            for column in range(side):
+                total[column] += weight * np.float32((voter == 0) | (line[column] != UNKNOWN))
+            for column in range(side):
+                has[row, line[column]] = True
+    winners, best = np.zeros((side, side), np.uint8), np.zeros((side, side), np.float32)
+    padded, across = np.empty(side + 2 * reach, np.float32), np.empty((side, side), np.float32)
+    share, pooled = padded[reach : reach + side], np.empty(side, np.float32)
+    for class_id in np.flatnonzero(has.sum(axis=0)).astype(np.uint8):
+        rows = [row for row in range(side) if has[row, class_id]]
+        for row in rows:
+            share[:] = 0
+            for voter in range(1 if class_id == UNKNOWN else voters):
+                line, weight = ballots[voter, row], weights[voter]
+                for column in range(side):
+                    share[column] += weight * np.float32(line[column] == class_id)
+            share /= totals[row]
+            for out in range(1, reach + 1):
+                padded[reach - out], padded[reach + side - 1 + out] = share[out], share[-1 - out]
+            across[row] = 0
+            for tap in range(len(taps)):
+                _add(across[row], padded[tap:], taps[tap])
+        for row in range(max(rows[0] - reach, 0), min(rows[-1] + reach + 1, side)):
+            pooled[:] = 0
+            for tap in range(len(taps)):
+                # Mirrored at the frame's edges, as each row was.
+                other = side - 1 - abs(side - 1 - abs(row + tap - reach))
+                if has[other, class_id]:
+                    _add(pooled, across[other], taps[tap])
+            winner, most = winners[row], best[row]
+            for column in range(side):
+                winner[column] = class_id if pooled[column] > most[column] else winner[column]
+                most[column] = max(most[column], pooled[column])
+    return winners
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _add(total: np.ndarray, values: np.ndarray, weight: float) -> None:
+    for at in range(len(total)):
+        total[at] += weight * values[at]

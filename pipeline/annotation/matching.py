@@ -11,7 +11,7 @@ import numpy as np
 from viewshift.core.geometry.pinhole import Intrinsics, Pose, rays
 from viewshift.core.io.images import stretch_smooth
 
-FLOW_WIDTH, CELL, WINDOW, LEVELS = 256, 12, 16, 2
+FLOW_WIDTH, CELL, WINDOW, LEVELS = 256, 16, 16, 2
 ROUND_TRIP_PIXELS, MIN_TEXTURE = 0.7, 1e-5
 MIN_MATCHES = 20
 FLOW_NOISE_PIXELS, MAX_OFF_LINE_PIXELS = 0.3, 3.0
@@ -107,14 +107,16 @@ def flow_image(frame: np.ndarray) -> np.ndarray:
     return stretch_smooth(cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY), height, FLOW_WIDTH)
 
 
-def find_corners(grey: np.ndarray) -> np.ndarray:
+def find_corners(grey: np.ndarray, spacing: int = CELL) -> np.ndarray:
     """The (x, y) of each grid cell's best point to follow, so that matches cover the frame."""
-    rows, columns = (side // CELL for side in grey.shape)
-    strength = cv2.cornerMinEigenVal(grey[: rows * CELL, : columns * CELL], 5)
-    cells = strength.reshape(rows, CELL, columns, CELL).swapaxes(1, 2).reshape(rows * columns, -1)
+    rows, columns = (side // spacing for side in grey.shape)
+    strength = cv2.cornerMinEigenVal(grey[: rows * spacing, : columns * spacing], 5)
+    cells = (
+        strength.reshape(rows, spacing, columns, spacing).swapaxes(1, 2).reshape(rows * columns, -1)
+    )
     cell = np.flatnonzero(cells.max(axis=1) > MIN_TEXTURE)
-    (row, column), (y, x) = np.divmod(cell, columns), np.divmod(cells[cell].argmax(axis=1), CELL)
-    return np.column_stack([column * CELL + x, row * CELL + y]).astype(np.float32)
+    (row, column), (y, x) = np.divmod(cell, columns), np.divmod(cells[cell].argmax(axis=1), spacing)
+    return np.column_stack([column * spacing + x, row * spacing + y]).astype(np.float32)
 
 
 def match(

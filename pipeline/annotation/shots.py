@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from viewshift.core.io.images import stretch_smooth
-from viewshift.pipeline.annotation.matching import CELL, consistent_flow, find_corners
+from viewshift.pipeline.annotation.matching import consistent_flow, find_corners
 
 THUMBNAIL = (12, 16)
 MIN_CHANGE, JUMP, NEIGHBOURS = 12.0, 1.8, 3
@@ -16,7 +16,7 @@ MIN_INLIERS = 12
 FADE_REACHES = (*range(1, 11), 12, 16, 20, 24, 32)
 """Frames from a fade's middle to its ends."""
 FADE_DIP, FADE_MISFIT, FADE_RISE = 0.75, 0.45, 1.08
-FADE_DRIFT, FADE_FOLLOWED = 0.3, 0.3
+FADE_DRIFT, FADE_FOLLOWED, FADE_CELL = 0.3, 0.3, 12
 
 
 def thumbnail(frame: np.ndarray) -> np.ndarray:
@@ -79,9 +79,9 @@ def _dips(edges: np.ndarray) -> Iterator[tuple[int, int]]:
 
 def _drift(first: np.ndarray, second: np.ndarray) -> float:
     """How far the picture moves, in widths; infinite if most of it cannot be followed."""
-    corners = find_corners(first)
+    corners = find_corners(first, FADE_CELL)
     start, end = consistent_flow(first, corners, stretch_smooth(second, *first.shape))
-    if len(start) < max(FADE_FOLLOWED * first.size / CELL**2, 1):
+    if len(start) < max(FADE_FOLLOWED * first.size / FADE_CELL**2, 1):
         return np.inf
     return float(np.median(np.linalg.norm(end - start, axis=1)) / first.shape[1])
 

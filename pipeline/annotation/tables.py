@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from jaxtyping import Float
+from numba import njit
 
-from viewshift.core.geometry.pinhole import Pose, in_frame, relative_pose, reproject, sample_nearest
+from viewshift.core.geometry.pinhole import Pose, lens_matrix, relative_pose
 from viewshift.core.io import png
 from viewshift.core.labels.regions import describe_objects
 from viewshift.pipeline.sources.clip import Camera
@@ -54,15 +57,49 @@ class DepthView:
             self.camera.camera_from_world, other.camera.camera_from_world, self.unit
         )
 
-    def seen_in(
-        self, other: "DepthView", tolerance: float, step: int = 1
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Where every `step`th pixel lands in the other view, and whether it shows there."""
-        depth = self.depth[step // 2 :: step, step // 2 :: step]
-        uvz = reproject(depth, self.camera.intrinsics, other.camera.intrinsics, self.pose_to(other))
-        in_the_way = sample_nearest(other.depth, uvz) * (other.unit / self.unit)
-        hidden = (in_the_way > 0) & (uvz[..., 2] > in_the_way * (1 + tolerance))
-        return uvz, in_frame(uvz) & (depth > 0) & ~hidden
+    @cached_property
+    def pixels_from_world(self) -> Float[np.ndarray, "3 4"]:
+        """To z (x, y, 1), where x and y are to be rounded down."""
+        return lens_matrix(self.camera.intrinsics * len(self.depth)) @ self.camera.camera_from_world
+
+    @cached_property
+    def world_from_pixels(self) -> Float[np.ndarray, "4 4"]:
+        """From (column z, row z, z, 1), with z as in `depth`."""
+        to_centres = np.array([[1, 0, 0.5, 0], [0, 1, 0.5, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+        whole = np.vstack([self.pixels_from_world / self.unit, [0, 0, 0, 1]])
+        return np.linalg.solve(whole, to_centres)
+
+    def seen_in(self, other: "DepthView", tolerance: float, step: int = 1) -> np.ndarray:
+        """For every `step`th pixel, the flat index of the other's that shows it, or -1."""
+        motion = other.pixels_from_world @ self.world_from_pixels / other.unit
+        own, theirs = (np.ascontiguousarray(view.depth, np.float32) for view in (self, other))
+        return _seen_at(own, theirs, motion.astype(np.float32), np.float32(1 + tolerance), step)
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
+def _seen_at(
+    depth: np.ndarray, their_depth: np.ndarray, motion: np.ndarray, slack: np.float32, step: int
+) -> np.ndarray:
+    side, theirs = np.float32(len(their_depth)), their_depth.ravel()
+    places = np.arange(step // 2, len(depth), step)
+    seen, columns = np.empty((len(places), len(places)), np.int32), places.astype(np.float32)
+    own, there = np.empty_like(columns), np.empty_like(columns)
+    (xa, xb, xc, xd), (ya, yb, yc, yd), (za, zb, zc, zd) = motion[0], motion[1], motion[2]
+    for row, line in enumerate(seen):
+        down, depths = columns[row], depth[places[row]]
+        for at in range(len(line)):
+            own[at] = depths[np.uintp(places[at])]
+        # No branch and no lookup in this loop, so that it is compiled to vector instructions.
+        for at in range(len(line)):
+            there[at] = z = (za * columns[at] + zb * down + zc) * own[at] + zd
+            x = ((xa * columns[at] + xb * down + xc) * own[at] + xd) / z
+            y = ((ya * columns[at] + yb * down + yc) * own[at] + yd) / z
+            inside = (z > 0) & (own[at] > 0) & (x >= 0) & (x < side) & (y >= 0) & (y < side)
+            line[at] = np.int32(np.floor(y) * side + np.floor(x) if inside else np.float32(-1))
+        for at in range(len(line)):
+            if line[at] >= 0 and 0 < theirs[np.uint32(line[at])] * slack < there[at]:
+                line[at] = -1
+    return seen
 
 
 @dataclass(frozen=True)

@@ -7,19 +7,14 @@ where they land helps to choose the match. A track out of view waits for the cam
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 from filterpy.kalman import KalmanFilter
+from numba import njit
 from scipy.optimize import linear_sum_assignment
 
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.pinhole import (
-    in_frame,
-    invert,
-    project,
-    rays,
-    sample_nearest,
     transform,
 )
 from viewshift.core.labels.regions import describe_objects
@@ -33,7 +28,6 @@ MAX_WAITING_TRACKS = 400
 MAX_TRACK_ID = 65535
 SLACK = np.array([0, 0, 0.08, 0.08])
 """For depth errors, which let a small object miss its own box altogether."""
-_ENDS: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 def box_iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -53,6 +47,8 @@ def _box_filter(box: np.ndarray, camera: bool) -> KalmanFilter:
     kalman.F, kalman.H, kalman.B = np.eye(8) + np.eye(8, k=4), np.eye(4, 8), np.eye(8, 4)
     kalman.P = np.diag([1.0] * 4 + [0.1 if camera else 1000.0] * 4)
     kalman.Q = np.diag([10.0] * 4 + [0.01 if camera else 10.0] * 4)
+    # The box's four numbers are filtered apart, so the matrix that it inverts is diagonal.
+    kalman.inv = lambda spread: np.diag(1 / spread.diagonal())
     return kalman
 
 
@@ -120,11 +116,13 @@ class Tracker:
         points = np.array([track.points for track in self.tracks]).reshape(-1, POINTS_PER_TRACK, 3)
         here = np.array([track.world == view.camera.world for track in self.tracks], bool)
         placed = ~np.isnan(points[:, 0, 0]) & here & self.config.camera
-        uvz = project(transform(points, view.camera.camera_from_world), view.camera.intrinsics)
+        hidden = HIDDEN_BEYOND * view.unit if view.usable else np.inf
+        in_pixels = transform(points, view.pixels_from_world)
+        inside, *landed = _landing(in_pixels, *_maps(frame, view), hidden, ids)
         # A track out of view is left as it is.
-        expected = np.flatnonzero(in_frame(uvz).any(axis=1) | ~placed)
-        tracks, placed, uvz = [self.tracks[at] for at in expected], placed[expected], uvz[expected]
-        moved, visible, covered = _landing(uvz, frame, view, ids)
+        expected = np.flatnonzero((inside > 0) | ~placed)
+        tracks, placed = [self.tracks[at] for at in expected], placed[expected]
+        moved, visible, covered = (one[expected] for one in landed)
         for track, by_camera, box, share in zip(tracks, placed, moved, visible, strict=True):
             track.kalman.predict(u=box - track.kalman.x[:4] if by_camera else None)
             track.misses += bool(share > 0.5 or not by_camera)
@@ -132,9 +130,9 @@ class Tracker:
         overlap, nearness = box_iou(predicted, boxes), box_iou(predicted + SLACK, boxes + SLACK)
         by_points = (overlap + nearness + covered) / np.where(visible > 0, 3, 6)[:, None]
         table = np.where(placed[:, None], by_points, overlap)
-        for row, track in zip(table, tracks, strict=True):
-            # The track seen last wins a tie with an older one for the same object.
-            row *= (classes == track.class_id) * 0.99**track.misses
+        kinds, misses = np.reshape([(t.class_id, t.misses) for t in tracks], (-1, 2)).T[..., None]
+        # The track seen last wins a tie with an older one for the same object.
+        table *= (classes == kinds) * 0.99**misses
         table[table < self.config.min_match] = 0
         rows, columns = linear_sum_assignment(table, maximize=True)
         return {c: tracks[r] for r, c in zip(rows, columns, strict=True) if table[r, c]}
@@ -142,32 +140,70 @@ class Tracker:
 
 def _world_points(frame: Objects, view: DepthView, ids: np.ndarray) -> np.ndarray:
     """Points spread over each object; NaN for one whose place in the world is unknown."""
-    side, owners = len(view.depth), (frame.instances * (view.depth > 0)).astype(np.uint16).ravel()
-    by_owner = np.argsort(owners, kind="stable")
-    first, last = (np.searchsorted(owners[by_owner], ids.astype(np.uint16), end) for end in _ENDS)
-    spread = np.linspace(first, last - 1, POINTS_PER_TRACK, axis=1).astype(np.intp)
-    rows, columns = np.divmod(by_owner[spread.clip(0, len(owners) - 1)], side)
-    points = rays((np.stack([columns, rows], axis=-1) + 0.5) / side, view.camera.intrinsics)
-    points *= view.depth[rows, columns, None] * view.unit
-    points[(first == last) | (not view.usable)] = np.nan
-    return transform(points, invert(view.camera.camera_from_world))
+    if not view.usable:
+        return np.full((len(ids), POINTS_PER_TRACK, 3), np.nan)
+    return transform(_spread_over(*_maps(frame, view), ids), view.world_from_pixels)
 
 
+def _maps(frame: Objects, view: DepthView) -> tuple[np.ndarray, np.ndarray]:
+    instances = np.ascontiguousarray(frame.instances, np.uint16)
+    return instances, np.ascontiguousarray(view.depth, np.float32)
+
+
+@njit(nogil=True, cache=True)
+def _spread_over(instances: np.ndarray, depth: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """Each object's pixels at even steps in reading order, as z (column, row, 1)."""
+    owners, z = instances.ravel(), depth.ravel()
+    slots, areas = np.full(owners.max() + 1, -1), np.zeros(len(ids), np.intp)
+    slots[ids] = np.arange(len(ids))
+    for pixel in range(len(owners)):
+        slot = slots[owners[pixel]]
+        if slot >= 0:
+            areas[slot] += z[pixel] > 0
+    points = np.full((len(ids), POINTS_PER_TRACK, 3), np.nan)
+    passed, taken = np.zeros_like(areas), np.zeros_like(areas)
+    for pixel in range(len(owners)):
+        slot = slots[owners[pixel]]
+        if slot >= 0 and z[pixel] > 0:
+            passed[slot] += 1
+            while taken[slot] < POINTS_PER_TRACK and (
+                taken[slot] * (areas[slot] - 1) < passed[slot] * (POINTS_PER_TRACK - 1)
+            ):
+                row, column = divmod(pixel, len(depth))
+                point, taken[slot] = points[slot, taken[slot]], taken[slot] + 1
+                point[0], point[1], point[2] = column * z[pixel], row * z[pixel], z[pixel]
+    return points
+
+
+@njit(nogil=True, cache=True, error_model="numpy")
 def _landing(
-    uvz: np.ndarray, frame: Objects, view: DepthView, ids: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each track's points: their box, the share that shows, and the share on each object."""
-    inside, u, v = in_frame(uvz), uvz[..., 0], uvz[..., 1]
-    left, top = (axis.min(axis=1, where=inside, initial=1) for axis in (u, v))
-    right, bottom = (axis.max(axis=1, where=inside, initial=0) for axis in (u, v))
-    rim = 2 / len(frame.labels)
-    box = [(left + right) / 2, (top + bottom) / 2, bottom - top + rim, right - left + rim]
-    surface = sample_nearest(view.depth, uvz) * view.unit
-    shows = inside & ((surface == 0) | (uvz[..., 2] < HIDDEN_BEYOND * surface) | (not view.usable))
-    landed_on = sample_nearest(frame.instances, uvz) * shows
-    shown = shows.sum(axis=1)
-    covered = (landed_on[:, None] == ids[:, None]).sum(axis=2) / np.maximum(shown, 1)[:, None]
-    return np.column_stack(box), shown / np.maximum(inside.sum(axis=1), 1), covered
+    points: np.ndarray, instances: np.ndarray, depth: np.ndarray, hidden: float, ids: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """For each track's points, given as z (x, y, 1): how many are in the frame, their box, the
+    share of those that shows, and the share on each object. Beyond `hidden` depths, none shows."""
+    side, count = len(depth), len(points)
+    inside, boxes, shares = np.zeros(count, np.intp), np.zeros((count, 4)), np.zeros(count)
+    covered = np.zeros((count, len(ids)))
+    for track in range(count):
+        left, top, right, bottom, shown = float(side), float(side), 0.0, 0.0, 0
+        for at in range(POINTS_PER_TRACK):
+            z = points[track, at, 2]
+            x, y = points[track, at, 0] / z, points[track, at, 1] / z
+            if not (z > 0 and 0 <= x < side and 0 <= y < side):
+                continue
+            inside[track] += 1
+            left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+            surface, owner = depth[int(y), int(x)], instances[int(y), int(x)]
+            if surface == 0 or z < hidden * surface:
+                shown += 1
+                for slot in range(len(ids)):
+                    covered[track, slot] += ids[slot] == owner
+        box = ((left + right) / 2, (top + bottom) / 2, bottom - top + 2, right - left + 2)
+        for axis in range(4):
+            boxes[track, axis] = box[axis] / side
+        shares[track] = shown / max(inside[track], 1)
+        covered[track] /= max(shown, 1)
+    return inside, boxes, shares, covered
 
 
 def track_clip(

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.occlusion import occlusion_order
 
 OVERLAP_GRID, OVERLAP_DEPTH_TOLERANCE = 32, 0.3
+_ABSENT = (0, [0.0] * 4)
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,11 @@ class AnnotatedFrame:
         return None if self.true_labels is None else png.encode(self.true_labels)
 
     @cached_property
-    def described(self) -> dict[int, tuple[int, np.ndarray]]:
+    def described(self) -> dict[int, tuple[int, list[float]]]:
         ids, classes, boxes = describe_objects(self.objects.instances, self.objects.labels)
-        return dict(zip(ids.tolist(), zip(classes.tolist(), boxes, strict=True), strict=True))
+        return dict(
+            zip(ids.tolist(), zip(classes.tolist(), boxes.tolist(), strict=True), strict=True)
+        )
 
     @cached_property
     def order(self) -> list[tuple[int, int]]:
@@ -57,8 +61,8 @@ def share_voters(a: Objects, b: Objects) -> bool:
 
 def overlap(a: DepthView, b: DepthView) -> float:
     step = max(len(a.depth) // OVERLAP_GRID, 1)
-    shares = (x.seen_in(y, OVERLAP_DEPTH_TOLERANCE, step)[1].mean() for x, y in ((a, b), (b, a)))
-    return float(min(shares))
+    seen = (x.seen_in(y, OVERLAP_DEPTH_TOLERANCE, step) for x, y in ((a, b), (b, a)))
+    return min(np.count_nonzero(one >= 0) / one.size for one in seen)
 
 
 def build_rows(
@@ -133,8 +137,8 @@ def pair_row(
         "order_back": [back for _, back in source.order],
     }
     for side, frame in (("source", source), ("target", target)):
-        boxes = [frame.described.get(track, (0, np.zeros(4)))[1] for track in everything]
+        boxes = [frame.described.get(track, _ABSENT)[1] for track in everything]
         row |= {f"{side}_{name}": data for name, data in frame.pngs.items()}
-        row[f"{side}_boxes"] = np.ravel(boxes).tolist()
+        row[f"{side}_boxes"] = [*chain.from_iterable(boxes)]
         row[f"{side}_time"], row[f"{side}_row"] = frame.view.camera.time, frame.view.camera.row
     return row

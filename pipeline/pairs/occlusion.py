@@ -1,6 +1,7 @@
 """Which of two touching objects is in front, from the depth on both sides of their shared edge."""
 
 import numpy as np
+from numba import njit
 
 BAND_PIXELS = 3
 MIN_EDGE_PIXELS = 4
@@ -11,32 +12,39 @@ def edge_steps(instances: np.ndarray, depth: np.ndarray) -> dict[tuple[int, int]
 
     Whole-object means would fail for a floor, which is both nearer and farther than a chair.
     """
-    keys, steps = [], []
-    for ids, z in ((instances, depth), (instances.T, depth.T)):
-        rows, columns = np.nonzero(ids[:, 1:] != ids[:, :-1])
-        left, right = (_step_inwards(ids, rows, columns + side, 2 * side - 1) for side in (0, 1))
-        a, b = ids[rows, left].astype(np.int64), ids[rows, right].astype(np.int64)
-        known = (a > 0) & (b > 0) & (z[rows, left] > 0) & (z[rows, right] > 0)
-        ratio = z[rows, right][known] / z[rows, left][known]
-        keys.append((np.minimum(a, b) << 16 | np.maximum(a, b))[known])
-        steps.append(np.log(ratio) * np.sign(b - a)[known])
-    key, step = np.concatenate(keys), np.concatenate(steps)
-    order = np.lexsort((step, key))
-    edges, starts, counts = np.unique(key[order], return_index=True, return_counts=True)
-    medians = (step[order][starts + counts // 2] + step[order][starts + (counts - 1) // 2]) / 2
-    return {
-        (int(edge >> 16), int(edge & 0xFFFF)): float(median)
-        for edge, median, count in zip(edges, medians, counts, strict=True)
-        if count >= MIN_EDGE_PIXELS
-    }
+    ids, z = np.ascontiguousarray(instances, np.int32), np.ascontiguousarray(depth, np.float32)
+    found = (_across_edges(ids, z), _across_edges(ids.T.copy(), z.T.copy()))
+    keys, ratios = (np.concatenate(both) for both in zip(*found, strict=True))
+    # A positive float's bits sort as it does, so one sort of whole numbers orders both.
+    ranked = np.sort(keys << 31 | ratios.view(np.int32))
+    keys, steps = ranked >> 31, np.log((ranked & 0x7FFFFFFF).astype(np.int32).view(np.float32))
+    bounds = np.flatnonzero(np.diff(keys, prepend=-1, append=-1))
+    starts, counts = bounds[:-1], np.diff(bounds)
+    medians = (steps[starts + counts // 2] + steps[starts + (counts - 1) // 2]) / 2
+    long = counts >= MIN_EDGE_PIXELS
+    edges = (divmod(edge, 1 << 16) for edge in keys[starts[long]].tolist())
+    return dict(zip(edges, medians[long].tolist(), strict=True))
 
 
-def _step_inwards(ids: np.ndarray, rows: np.ndarray, columns: np.ndarray, way: int) -> np.ndarray:
-    """Move away from the edge, where depth is blurred, without leaving the object."""
-    for _ in range(BAND_PIXELS - 1):
-        further = np.clip(columns + way, 0, ids.shape[1] - 1)
-        columns = np.where(ids[rows, further] == ids[rows, columns], further, columns)
-    return columns
+@njit(nogil=True, cache=True, error_model="numpy")
+def _across_edges(ids: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Wherever a row passes between objects: both ids, and the higher's depth over the lower's."""
+    keys, ratios, count = np.empty(ids.size, np.int64), np.empty(ids.size, np.float32), 0
+    for row, line in enumerate(ids):
+        for edge in range(1, len(line)):
+            a, b, left, right = line[edge - 1], line[edge], edge - 1, edge
+            if a == b or a == 0 or b == 0:
+                continue
+            # Away from the edge, where depth is blurred, without leaving the object.
+            for _ in range(BAND_PIXELS - 1):
+                left -= left > 0 and line[left - 1] == a
+                right += right < len(line) - 1 and line[right + 1] == b
+            first, second = depth[row, left], depth[row, right]
+            if first > 0 and second > 0:
+                keys[count] = np.int64(min(a, b)) << 16 | max(a, b)
+                ratios[count] = second / first if a < b else first / second
+                count += 1
+    return keys[:count], ratios[:count]
 
 
 def occlusion_order(

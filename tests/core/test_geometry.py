@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 from footage import LENS, random_pose, shifted
+from skimage.measure import label
 
 from viewshift.core.geometry import pinhole, raster, solids
 from viewshift.core.geometry.cells import Cells
@@ -9,7 +10,7 @@ from viewshift.core.geometry.warp import warp_layout
 from viewshift.core.io import png
 from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels import scores
-from viewshift.core.labels.regions import describe_objects, split_objects
+from viewshift.core.labels.regions import Regions, describe_objects, split_objects
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.scene.lifting.relief import relief_meshes
 
@@ -86,17 +87,14 @@ def test_true_unknowns_are_ignored_and_predicted_ones_are_wrong():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_the_pixel_motion_matrix_is_reprojection(seed):
+def test_regions_are_scikit_images_components(seed):
     rng = np.random.default_rng(seed)
-    depth, pose = rng.uniform(1, 3, (8, 8)), random_pose(rng, 0.1, 0.1)
-    lenses = rng.uniform(0.3, 0.8, (2, 4))
-    rows, columns = np.indices(depth.shape)
-    pixels = np.stack([columns * depth, rows * depth, depth, depth**0], axis=2)
-    moved, uvz = (
-        pixels @ pinhole.pixel_motion(8, *lenses, pose).T,
-        pinhole.reproject(depth, *lenses, pose),
-    )
-    assert moved[..., :2] / moved[..., 2:] == pytest.approx(8 * uvz[..., :2])
+    for shape in [(1, 1), (1, 9), (9, 1), *rng.integers(2, 40, (20, 2))]:
+        layout = rng.integers(rng.integers(1, 5), size=shape).repeat(rng.integers(1, 3), axis=1)
+        regions, theirs = Regions.of(layout), label(layout, background=-1, connectivity=2) - 1
+        assert (regions.painted(np.arange(len(regions.classes))) == theirs).all()
+        assert (regions.painted(regions.classes) == layout).all()
+        assert (regions.areas() == np.bincount(theirs.ravel())).all()
 
 
 @pytest.mark.parametrize("seed", range(5))

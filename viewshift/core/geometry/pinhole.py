@@ -66,18 +66,6 @@ def reproject(
     return project(transform(unproject(depth, source), target_from_source), target)
 
 
-def pixel_motion(
-    side: int, source: Intrinsics, target: Intrinsics, target_from_source: Pose
-) -> Float[np.ndarray, "3 4"]:
-    """`reproject` for square maps as one matrix: from z (column, row, 1, 1 / z) to z' (x, y, 1).
-
-    x and y are in the target's pixels, to be rounded down.
-    """
-    (fx, fy, cx, cy), (gx, gy, dx, dy) = source * side, target * side
-    to_rays = [[1 / fx, 0, (0.5 - cx) / fx, 0], [0, 1 / fy, (0.5 - cy) / fy, 0], *np.eye(4)[2:]]
-    return np.array([[gx, 0, dx], [0, gy, dy], [0, 0, 1]]) @ target_from_source[:3] @ to_rays
-
-
 def in_frame(uvz: Points) -> np.ndarray:
     u, v, z = uvz[..., 0], uvz[..., 1], uvz[..., 2]
     return (u >= 0) & (u < 1) & (v >= 0) & (v < 1) & (z > 0)

@@ -1,24 +1,46 @@
 """Objects in a layout: one for each stuff class, and one for each component of a thing class."""
 
+from typing import NamedTuple
+
 import numpy as np
 from jaxtyping import Float, Int
 from numba import njit
-from skimage.measure import label
 
 from viewshift.core.labels.vocabulary import CLASS_COUNT, IS_STUFF, UNKNOWN
 
 MAX_OBJECTS = 5000
 
 
+class Regions(NamedTuple):
+    """Areas of one class whose pixels touch at sides or corners, as runs along the rows."""
+
+    shape: tuple[int, ...]
+    lengths: np.ndarray
+    owners: np.ndarray
+    """Each run's region. They are numbered from 0, in reading order."""
+    classes: np.ndarray
+    """Of each region."""
+
+    @classmethod
+    def of(cls, layout: Int[np.ndarray, "h w"]) -> "Regions":
+        return cls(layout.shape, *_joined_runs(np.ascontiguousarray(layout, np.uint8)))
+
+    def areas(self) -> np.ndarray:
+        return np.bincount(self.owners, self.lengths)
+
+    def painted(self, values: np.ndarray) -> np.ndarray:
+        """A map with each region's value on it."""
+        return values[self.owners].repeat(self.lengths).reshape(self.shape)
+
+
 def split_objects(layout: Int[np.ndarray, "h w"]) -> Int[np.ndarray, "h w"]:
     """A map of object ids from 1 up, with 0 on unknown pixels."""
-    # With its stuff blanked out, most of a layout costs the labelling nothing.
-    stuff = IS_STUFF.take(layout)
-    components = label(layout * ~stuff, background=UNKNOWN, connectivity=2)
-    keys = np.where(components > 0, components + CLASS_COUNT, layout)
-    used = np.bincount(keys.ravel()) > 0
+    regions = Regions.of(layout)
+    whole = IS_STUFF[regions.classes] | (regions.classes == UNKNOWN)
+    keys = np.where(whole, regions.classes, CLASS_COUNT + np.arange(len(whole)))
+    used = np.bincount(keys, minlength=1) > 0
     used[UNKNOWN] = False
-    return np.cumsum(used).astype(np.int32).take(keys)
+    return regions.painted(np.cumsum(used, dtype=np.int32)[keys])
 
 
 def number_objects(layout: np.ndarray) -> np.ndarray:
@@ -42,6 +64,43 @@ def describe_objects(
     top, bottom, left, right = (table[ids, :4] / [height, height, width, width]).T
     boxes = np.stack([(left + right) / 2, (top + bottom) / 2, bottom - top, right - left], axis=1)
     return ids, layout[table[ids, 0], table[ids, 4]].astype(np.int64), boxes.astype(np.float32)
+
+
+@njit(nogil=True, cache=True)
+def _joined_runs(layout: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Union-find over runs. A layout has few, so this is five times as fast as over pixels."""
+    height, width = layout.shape
+    left, right = np.empty(layout.size, np.int32), np.empty(layout.size, np.int32)
+    classes, parents = np.empty(layout.size, np.uint8), np.empty(layout.size, np.int32)
+    count = above = 0
+    for row in range(height):
+        first, start, line = count, 0, layout[row]
+        for end in range(1, width + 1):
+            if end < width and line[end] == line[start]:
+                continue
+            left[count], right[count], classes[count] = start, end, line[start]
+            parents[count] = own = count
+            while above < first and right[above] < start:
+                above += 1
+            for other in range(above, first):
+                if left[other] > end:
+                    break
+                if classes[other] == classes[count]:
+                    while parents[other] != other:
+                        parents[other] = parents[parents[other]]
+                        other = parents[other]
+                    parents[max(own, other)] = own = min(own, other)
+            count, start = count + 1, end
+        above = first
+    # A parent comes before its children, so it has its number by then.
+    regions = 0
+    for run in range(count):
+        if parents[run] == run:
+            parents[run], classes[regions] = regions, classes[run]
+            regions += 1
+        else:
+            parents[run] = parents[parents[run]]
+    return right[:count] - left[:count], parents[:count].copy(), classes[:regions].copy()
 
 
 @njit(nogil=True, cache=True)
