@@ -18,7 +18,7 @@ stages:
     desc: List the clips as usable, partial or refused, and solve missing cameras
     cmd: python -m viewshift.stages.index
     params: [data]
-    deps: [data/scenes/tours]
+    deps: [data/scenes/viewshift/stills.json] # So that it comes after `scenes`.
     outs: [data/index/clips.parquet, data/index/source.json, data/index/pair_list.json]
     always_changed: true
 
@@ -26,14 +26,14 @@ stages:
     desc: Fetch or fit the segmenter
     cmd: python -m viewshift.stages.segmenter
     params: [segment, run.precision, "${stamps}": [code.0.segmenter]]
-    deps: [data/scenes/viewshift]
+    deps: [data/scenes/viewshift/stills.json]
     outs: [data/segmenter/viewshift]
 
   depth_net:
     desc: Fetch or fit the depth net
     cmd: python -m viewshift.stages.depth_net
     params: [depth, run.precision, "${stamps}": [code.0.depth_net]]
-    deps: [data/scenes/viewshift]
+    deps: [data/scenes/viewshift/stills.json]
     outs: [data/depth_net/viewshift]
 
   segment:

@@ -29,9 +29,8 @@ from viewshift.pipeline.sources.clip import Clip
 @torch.inference_mode()
 def full_size(network: Network, image: np.ndarray) -> torch.Tensor:
     small = stretch_smooth(image, *network.input_size(*image.shape[:2]))
-    return F.interpolate(network(network.normalise(small[None])), image.shape[:2], mode="bilinear")[
-        0
-    ]
+    output = network(network.normalise(small[None])).float()
+    return F.interpolate(output, image.shape[:2], mode="bilinear")[0]
 
 
 def cleaned(labels: np.ndarray) -> np.ndarray:

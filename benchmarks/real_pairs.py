@@ -1,8 +1,10 @@
 """Warps, the packaged model and label fusion on all clips of a workspace, at fixed gaps in time.
 
-Run it in a workspace after `dvc repro clean`. Pairs go forward in time, with no overlap filter.
+Run it in a workspace after `dvc exp run clean -S data.carry=0`.
+Pairs go forward in time, with no overlap filter.
 """
 
+import sys
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -43,6 +45,8 @@ def warp_disagreement(pairs: Sequence[Pair]) -> float:
 
 def main(with_model: bool = True, split: str | None = None) -> None:
     footage, gaps = Footage.from_index(), (1 / 3, 1.0, 2.0)
+    if footage.carry:
+        sys.exit("error: it pairs any two frames, which must not share a key: set data.carry to 0")
     pairs = {(gap, kind): [] for gap in gaps for kind in ("all", "unfused", "fused")}
     against_truth = {"unfused": scores.empty_tally(), "fused": scores.empty_tally()}
     for entry in footage.with_tables("segment", "depth"):

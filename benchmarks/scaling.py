@@ -1,13 +1,11 @@
 """How time and memory grow with the number of clips, and what an idle run costs at 80,000."""
 
 import json
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from contextlib import chdir
+from copy import deepcopy
 from itertools import product
 from pathlib import Path
 
@@ -16,6 +14,7 @@ import numpy as np
 import typer
 from ruamel.yaml import YAML
 from tables import write_measures, write_table
+from timing import run
 
 from viewshift.core.io.bundles import bundle_name
 from viewshift.core.runtime.progress import progress
@@ -32,31 +31,18 @@ GROWING = [name for name in PIPELINE if name not in ("check", "scenes", *NETWORK
 STOOD_IN = [name for name in PIPELINE if name not in ("check", "scenes", "index")]
 BUNDLE_FOLDERS = {DATA / stage / OWN: [""] for stage in ("segment", "depth", "clean", "track")}
 BUNDLE_FOLDERS[DATA / "pairs"] = [*SPLITS]
-# DVC runs the stages with the `python` on the PATH.
-ENVIRONMENT = os.environ | {
-    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-}
 app = typer.Typer()
 
 
 def measured(folder: Path, *arguments: str) -> tuple[float, float]:
     """Seconds, and the largest process's peak megabytes."""
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    log = (folder / "log").open("w+")
-    process = subprocess.Popen(
-        [sys.executable, "-m", *arguments], cwd=folder, stdout=quiet, stderr=log, env=ENVIRONMENT
-    )
-    with log:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(arguments)} failed: {(folder / 'log').read_text()[-1000:]}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return run(folder, "python", "-m", *arguments)[:2]
 
 
 @app.command()
 def growth(factor: int = 10) -> None:
     """In a workspace of frame folders: every stage on its clips, and on copies of them."""
-    footage, params, results = Footage.from_index(), read_params(), []
+    footage, params, results = Footage.from_index(), deepcopy(dict(read_params())), []
     params["data"]["source"], params["run"]["workers"] = "footage", 1
     params["segment"]["model"] = params["depth"]["model"] = "given"
     for section in ("order", "judge", "train"):

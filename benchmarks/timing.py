@@ -61,6 +61,23 @@ def install_beside(folder: Path, *requirements: str) -> dict[str, str]:
     return {"PYTHONPATH": str(folder)}
 
 
+def new_workspace(folder: Path, params: Mapping[str, Any], **variables: str) -> Path:
+    run(Path(), "python", "-P", "-m", "viewshift", "init", folder, **variables)
+    set_params(folder, params)
+    return folder
+
+
+def annotating(footage: Path, segmenter: Path, depth_net: Path) -> dict[str, str]:
+    """The params for it. A network is a folder such as a workspace's data/segmenter/viewshift."""
+    paths = {"data.source": footage, "segment.model": segmenter, "depth.model": depth_net}
+    return {name: str(path.resolve()) for name, path in paths.items()}
+
+
+def run_stages(folder: Path, names: str, **variables: str) -> None:
+    for name in names.split():
+        run(folder, "python", "-m", f"viewshift.stages.{name}", **variables)
+
+
 def set_params(folder: Path, changes: Mapping[str, Any]) -> None:
     params = YAML().load(folder / "params.yaml")
     for name, value in changes.items():

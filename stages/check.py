@@ -10,7 +10,7 @@ from viewshift.workspace.common import DATA, user_path
 from viewshift.workspace.graphs import stages
 from viewshift.workspace.owning import refuse_foreign, writing_into
 from viewshift.workspace.running import run
-from viewshift.workspace.stamps import STAMPS, code_of, stamp, write_stamps
+from viewshift.workspace.stamps import STAMPS, code_of, remembering_code, stamp, write_stamps
 
 REPLACED_FIRST = ("data/segmenter", "data/depth_net", "data/scenes/viewshift")
 
@@ -30,7 +30,7 @@ def main() -> None:
     refuse_foreign(o for s in stages().values() if s.graph == "dvc.yaml" for o in s.out_paths())
     names = [name for name in stages() if name not in ("check", "row")]
     names += [f"row@{row}" for row in params.benchmark.rows]
-    with writing_into(DATA) as out:
+    with remembering_code(), writing_into(DATA) as out:
         (folder := out / STAMPS.parent.name).mkdir()
         write_stamps({name: stamp(name) for name in names}, folder / STAMPS.name)
         _copy_users_code(code_of("train") | code_of("table"), folder / "code")

@@ -8,7 +8,6 @@ from viewshift.core.errors import InputError
 from viewshift.core.io.digest import digest_files, digest_folder
 from viewshift.pipeline.perception import config as names
 from viewshift.pipeline.perception.config import NetworkConfig, NetworkPlan, Task
-from viewshift.pipeline.perception.stills import find_stills
 from viewshift.pipeline.sources.config import GENERATED
 
 
@@ -24,6 +23,9 @@ def plan_network(
     if model == "auto":
         location, fingerprint, encoder = GENERATED, "", names.ENCODER_FOR_GENERATED
     elif model.startswith("fit:"):
+        # Here, as `check` runs every time and should not wait for OpenCV.
+        from viewshift.pipeline.perception.stills import find_stills
+
         location, encoder = model.removeprefix("fit:"), names.ENCODER_FOR_PHOTOS
         if not resolve(location).is_dir():
             raise InputError(f"{param}: {resolve(location)} is not a folder")

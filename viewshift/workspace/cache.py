@@ -9,10 +9,9 @@ import time
 from pathlib import Path
 
 from viewshift.core.io.digest import digest
-from viewshift.workspace.common import workspace
+from viewshift.workspace.common import CACHE_FOLDER, workspace
 from viewshift.workspace.stamps import stamp
 
-CACHE_FOLDER = ".viewshift-cache"
 SETTINGS_KEPT = 3
 # A queued run beside this one may still be using anything newer.
 IN_USE_SECONDS = 3600

@@ -1,17 +1,21 @@
 """The code that a module can run, and a digest of it that comments and docstrings leave alone."""
 
 import ast
+import json
+import os
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import lru_cache
+from contextlib import contextmanager, suppress
+from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
+from typing import NamedTuple
 
 from viewshift.core.errors import InputError
 from viewshift.core.io.digest import digest
 
 PACKAGE = Path(__file__).parents[1]
+MODULES_KEPT = 1000
 NO_EFFECT = {"viewshift", "viewshift.workspace.stamps"}
 """Every stage imports these, which name all the rest and change no result."""
 DONE_AHEAD = {"viewshift.stages.depth"}
@@ -21,8 +25,7 @@ Homes = Mapping[str, Path]
 """The top-level modules to follow imports into, and the folder that holds each."""
 
 
-@dataclass(frozen=True)
-class _Module:
+class _Module(NamedTuple):
     digest: str
     imports: list[str]
     """Dotted names, of which some are functions or classes."""
@@ -31,17 +34,37 @@ class _Module:
     imports_by_name: bool
 
 
+_parsed: dict[str, _Module] = {}
+"""By a digest of the source."""
+
+
+@contextmanager
+def remembering(path: Path) -> Iterator[None]:
+    """Keeps what was parsed for the next process: it is most of what an idle run would do."""
+    with suppress(OSError, ValueError, TypeError, AttributeError):
+        _parsed.update({key: _Module(*one) for key, one in json.loads(path.read_bytes()).items()})
+    known = len(_parsed)
+    yield
+    if len(_parsed) > known:
+        path.parent.mkdir(exist_ok=True)
+        unfinished = path.with_suffix(f".{os.getpid()}")
+        unfinished.write_text(json.dumps(dict([*_parsed.items()][-MODULES_KEPT:])))
+        unfinished.replace(path)
+
+
 def files_used(modules: list[str], users: Homes) -> dict[str, Path]:
     """These modules, and all of viewshift's and the user's that they import, by name."""
     found, waiting = dict[str, Path](), list(modules)
+    passed = NO_EFFECT | (DONE_AHEAD - {*modules})
     while waiting:
         name = waiting.pop()
         top, parent = name.partition(".")[0], name.rpartition(".")[0]
         home = PACKAGE.parent if top == "viewshift" else users.get(top)
-        if home is None or name in found or name in NO_EFFECT or name in DONE_AHEAD - {*modules}:
+        if home is None or name in passed:
             continue
+        passed.add(name)
         waiting += [parent]
-        if path := _file_of(home.joinpath(*name.split("."))):
+        if path := _file_of(f"{home}/{name.replace('.', '/')}"):
             found[name], module = path, _read(name, path)
             # A user's `tests` or `numpy` folder is nothing to viewshift's own imports.
             waiting += [n for n in module.imports if top in users or n.startswith("viewshift.")]
@@ -63,19 +86,27 @@ def code_digest(files: Mapping[str, Path]) -> str:
     return digest(*parts)
 
 
-def _file_of(stem: Path) -> Path | None:
-    return next((f for f in (stem / "__init__.py", stem.with_suffix(".py")) if f.is_file()), None)
+def _file_of(stem: str) -> Path | None:
+    # As text: most names are functions, and a Path for each would take longer than all the rest.
+    return next(map(Path, filter(os.path.isfile, (f"{stem}/__init__.py", f"{stem}.py"))), None)
 
 
 def _read(name: str, path: Path) -> _Module:
     package = name if path.stem == "__init__" else name.rpartition(".")[0]
     try:
-        return _parse(path.read_bytes(), package)
+        source = path.read_bytes()
+        if (key := digest(source, package, _own_code())) not in _parsed:
+            _parsed[key] = _parse(source, package)
+        return _parsed[key]
     except (SyntaxError, ValueError, ImportError) as error:
         raise InputError(f"{path} is not valid Python: {error}") from error
 
 
-@lru_cache(maxsize=1024)
+@cache
+def _own_code() -> str:
+    return digest(Path(__file__).read_bytes(), sys.modules["viewshift"].HOMES)
+
+
 def _parse(source: bytes, package: str) -> _Module:
     tree = ast.parse(source)
     imports, beside, by_name = list[str](), [], False

@@ -1,5 +1,8 @@
 """What every stage needs: its params, and the workspace's paths."""
 
+from collections.abc import Mapping
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +17,13 @@ DATA = Path("data")
 REPORTS = Path("reports")
 OWN = "viewshift"
 """People keep their own files in folders such as data/depth, so a stage's go one level down."""
+CACHE_FOLDER = ".viewshift-cache"
 ORDER_NET = DATA / "order" / "order.safetensors"
 
 
-def read_params(path: Path = Path("params.yaml")) -> dict[str, Any]:
+def read_params(path: Path = Path("params.yaml")) -> Mapping[str, Any]:
     try:
-        # DVC's own YAML 1.2 reader, so that both agree on what `1e-4` and `no` mean.
-        params = YAML(typ="safe").load(path)
+        params = _parsed(path.read_bytes())
     except (OSError, YAMLError) as error:
         raise InputError(f"cannot read {path}: {error}") from error
     if not isinstance(params, dict):
@@ -28,8 +31,14 @@ def read_params(path: Path = Path("params.yaml")) -> dict[str, Any]:
     return params
 
 
+@lru_cache(maxsize=1)
+def _parsed(text: bytes) -> Any:
+    # DVC's own YAML 1.2 reader, so that both agree on what `1e-4` and `no` mean.
+    return YAML(typ="safe").load(text)
+
+
 def section(name: str, kind: type[Section]) -> Section:
-    return validate(kind, read_params().get(name, {}), name)
+    return validate(kind, deepcopy(read_params().get(name, {})), name)
 
 
 def workspace() -> Path:

@@ -5,6 +5,7 @@ is known by its MD5: from a journal, or else from DVC's cache, if it was pulled 
 """
 
 import hashlib
+import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -54,7 +55,7 @@ def _claim(path: Path, name: Path) -> None:
 
 
 def list_files(folder: Path, files: Iterable[Path]) -> None:
-    lines = (f"{_listing(file, folder)}\n" for file in files)
+    lines = (f"{_listing(folder, file.relative_to(folder).as_posix())}\n" for file in files)
     (folder / WRITTEN).unlink(missing_ok=True)
     (folder / WRITTEN).write_text("".join(lines), encoding="utf-8", newline="\n")
 
@@ -71,7 +72,9 @@ def refuse_foreign(outs: Iterable[Path]) -> None:
 def foreign_files(out: Path) -> Iterator[Path]:
     if (out / WRITTEN).is_file():
         listed = _lines(out / WRITTEN)
-        yield from (file for file in _files_in(out) if _listing(file, out) not in listed)
+        yield from sorted(
+            out / name for name in _names_in(out) if _listing(out, name) not in listed
+        )
         return
     journal, is_cached = _lines(JOURNAL), None
     for file in _files_in(out) if out.is_dir() else [out] * out.exists():
@@ -83,12 +86,23 @@ def foreign_files(out: Path) -> Iterator[Path]:
 
 def _files_in(folder: Path) -> list[Path]:
     """A link to a folder counts as a file."""
-    paths = (path for path in folder.rglob("*") if path.name not in _LITTER)
-    return sorted(path for path in paths if path.is_symlink() or not path.is_dir())
+    return sorted(folder / name for name in _names_in(folder))
 
 
-def _listing(file: Path, folder: Path) -> str:
-    return f"{file.exists() and file.stat().st_size} {file.relative_to(folder).as_posix()}"
+def _names_in(folder: Path | str, prefix: str = "") -> Iterator[str]:
+    # As text: a Path costs more than the look at the disk, and every run looks at every output.
+    for entry in [*os.scandir(folder)]:
+        if entry.is_dir(follow_symlinks=False):
+            yield from _names_in(entry.path, f"{prefix}{entry.name}/")
+        elif entry.name not in _LITTER:
+            yield prefix + entry.name
+
+
+def _listing(folder: Path, name: str) -> str:
+    try:
+        return f"{os.stat(f'{folder}/{name}').st_size} {name}"  # noqa: PTH116
+    except OSError:
+        return f"False {name}"
 
 
 def _lines(path: Path) -> set[str]:

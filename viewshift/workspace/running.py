@@ -6,7 +6,7 @@ from collections.abc import Callable
 from viewshift.core.runtime.ending import one_line_endings
 from viewshift.workspace.graphs import stage_named_by, stages
 from viewshift.workspace.owning import refuse_foreign
-from viewshift.workspace.stamps import renew_stamp
+from viewshift.workspace.stamps import remembering_code, renew_stamp
 
 
 def run(main: Callable[[], object]) -> None:
@@ -15,5 +15,6 @@ def run(main: Callable[[], object]) -> None:
         if spec and (name := stage_named_by(spec.name, sys.argv[1:])):
             stage, _, row = name.partition("@")
             refuse_foreign(stages()[stage].out_paths(row))
-            renew_stamp(name)
+            with remembering_code():
+                renew_stamp(name)
         main()

@@ -1,22 +1,32 @@
 """A stage's stamp: a digest of its code, and of its inputs that lie outside DVC's view."""
 
 import os
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ruamel.yaml import YAML
 
 from viewshift.core.io.digest import digest, digest_files
 from viewshift.model.config import BUILT_IN, PACKAGED, BenchmarkConfig, ModelConfig, TrainConfig
-from viewshift.pipeline.perception.stills import find_stills
 from viewshift.pipeline.scenes.config import ScenesConfig
-from viewshift.pipeline.scenes.stock import mesh_files
-from viewshift.workspace.code import code_digest, files_used
-from viewshift.workspace.common import DATA, read_params, section, user_path
+from viewshift.workspace.code import code_digest, files_used, remembering
+from viewshift.workspace.common import (
+    CACHE_FOLDER,
+    DATA,
+    read_params,
+    section,
+    user_path,
+    workspace,
+)
 from viewshift.workspace.custom_model import benchmark_row, homes_of, start_weights
 from viewshift.workspace.graphs import stages
 from viewshift.workspace.plans import NETWORKS, network_plan
 
 STAMPS = DATA / "viewshift" / "stamps.yaml"
+
+
+def remembering_code() -> AbstractContextManager[None]:
+    return remembering(workspace() / CACHE_FOLDER / "code.json")
 
 
 def stamp(name: str) -> str:
@@ -42,12 +52,17 @@ def _models_used(name: str) -> list[str]:
 
 
 def _outside_inputs(name: str) -> list[object]:
+    """`check` runs every time, so what is slow to import is imported only if it is needed."""
     if name in NETWORKS:
         return [network_plan(name)]
     if name == "scenes" and (furniture := section("scenes", ScenesConfig).furniture):
+        from viewshift.pipeline.scenes.stock import mesh_files
+
         files = mesh_files(user_path(furniture))
         return [digest_files(files), *(path.parent.name for path in files)]
     if name == "spade" and (source := read_params().get("spade", {}).get("source")):
+        from viewshift.pipeline.perception.stills import find_stills
+
         stills = find_stills(user_path(source), "labels")
         return [digest_files(f for s in stills.train + stills.test for f in (s.image, s.truth))]
     weights = None
