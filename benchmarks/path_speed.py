@@ -1,31 +1,27 @@
-"""Time, memory and consistency of a camera path, beside a plain depth warp for each view."""
+"""A scene's path beside plain depth warps, a shot beside its writing, and their consistency."""
 
-import resource
 import tempfile
-import time
-from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import typer
+from speed_inputs import room
 from tables import write_measures
+from timing import seconds
 
 import viewshift
+from viewshift.api.files import prepare_shot
 from viewshift.core.geometry.pinhole import in_frame, relative_pose, reproject, sample_nearest
 from viewshift.core.geometry.warp import warp_layout
-from viewshift.core.io.images import stretch_nearest
-from viewshift.inputs.examples import EXAMPLE_WORLDS, example
+from viewshift.core.io import png
+from viewshift.core.runtime.threads import in_threads
+from viewshift.outputs.views import Shot
 from viewshift.scene.source import Source
 
 SAME_SURFACE, PRESETS = 0.05, ("dolly", "truck", "pan", "orbit")
-
-
-def timed(
-    work: Callable[..., object], *arguments: object, **options: object
-) -> tuple[float, object]:
-    start = time.perf_counter()
-    result = work(*arguments, **options)
-    return time.perf_counter() - start, result
 
 
 def plain_warps(source: Source, depth: np.ndarray, poses: np.ndarray) -> list[np.ndarray]:
@@ -49,42 +45,56 @@ def agreement(views: viewshift.Views) -> tuple[float, float]:
     return worst, invented[0] / max(invented[1], 1)
 
 
-def peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+def writing_alone(shot: Shot, folder: Path) -> float:
+    """Seconds for its PNGs and videos, from arrays in memory, by its encoders on every core."""
+    made = [*map(shot.make, range(len(shot.take.poses)))]
+    maps = [{name: png.decode(data) for name, data in one.files.items()} for one in made]
+
+    def write_maps(own: dict[str, np.ndarray]) -> None:
+        for name, pixels in own.items():
+            encode = png.encode_rgb if pixels.ndim == 3 else png.encode
+            (folder / name.replace("/", "-")).write_bytes(encode(pixels))
+
+    def write() -> None:
+        with ExitStack() as opened:
+            videos = shot.open_videos(opened)
+            for one, _ in zip(made, in_threads(write_maps, maps), strict=True):
+                for name, picture in one.frames.items():
+                    videos[name].add(picture)
+            for name, video in videos.items():
+                (folder / name.replace("/", "-")).write_bytes(video.finish())
+
+    return seconds(write)
+
+
+def against_writing(scene: viewshift.Scene, **options: object) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        whole = seconds(lambda: viewshift.save_shot(scene, "pan", Path(folder, "shot"), **options))
+        alone = writing_alone(prepare_shot(scene, "pan", **options), Path(folder))
+    return f"{whole:.1f} s, {whole / alone:.2f}× writing its files alone"
 
 
 def main(side: int = 512, frames: int = 48) -> None:
-    examples = {name: example(name) for name in EXAMPLE_WORLDS}
-    sources = {
-        n: Source(stretch_nearest(s.layout, side, side), s.intrinsics) for n, s in examples.items()
-    }
-    first = next(iter(sources.values()))
-    seconds, _ = timed(viewshift.predict, first.layout, viewshift.move(yaw=9))
-    peaks, results = [], []
-    for count in (frames, 10 * frames):
-        poses = viewshift.camera_path("yaw=40 forward=0.3; yaw=-40", frames=count)
-        with tempfile.TemporaryDirectory() as folder:
-            viewshift.save_shot(first, poses, folder)
-        peaks.append(peak_megabytes())
-    for source, preset in zip(sources.values(), PRESETS, strict=True):
-        poses = viewshift.camera_path(preset, frames=frames)
-        ours, views = timed(
-            viewshift.predict, source.layout, poses, intrinsics=source.intrinsics, seed=1
-        )
-        plain, _ = timed(plain_warps, source, views.depth[0], poses)
+    results = []
+    for number, preset in enumerate(PRESETS):
+        source, poses = room(number, side, side), viewshift.camera_path(preset, frames=frames)
+        scene = viewshift.lift(source.layout, intrinsics=source.intrinsics)
+        views = scene.views(poses)
+        ours = seconds(partial(viewshift.predict, scene, poses))
+        plain = seconds(partial(plain_warps, source, views.depth[0], poses))
         results.append((ours, ours / plain, *agreement(views)))
-        del views
     times, ratios, worst, invented = zip(*results, strict=True)
     measures = {
-        "First call, which loads and compiles": f"{seconds:.1f} s",
-        "A path's time": f"{min(times):.1f} to {max(times):.1f} s",
-        "Against a plain depth warp a view": f"{min(ratios):.1f}× to {max(ratios):.1f}×",
-        "Peak memory": f"{peak_megabytes():.0f} MB",
-        f"Memory to write {10 * frames} views, against {frames}": f"{peaks[1] / peaks[0]:.2f}×",
+        f"{frames} views at {side}×{side}": f"{min(times):.2f} to {max(times):.2f} s",
+        "Against a plain depth warp a view": f"{min(ratios):.2f}× to {max(ratios):.2f}×",
         "Neighbouring views agree, at the worst step": f"{min(worst):.1%}",
         "They agree on invented pixels, over a path": f"{min(invented):.1%} to {max(invented):.1%}",
+        "121 views at 720p, as maps": against_writing(scene, frames=121, size=(1280, 720)),
+        "The same with lit pictures and Cosmos's controls": against_writing(
+            scene, generator="cosmos", images="lit"
+        ),
     }
-    write_measures("path_speed", measures, f"Paths of {frames} views at {side}×{side}.")
+    write_measures("path_speed", measures)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,8 @@ import typer
 from tables import write_table
 from timing import BENCHMARKS, RELEASED, annotating, install_beside, new_workspace, run, run_stages
 
+STAGES = "check index segmenter depth_net segment depth clean track"
+
 
 def main(footage: Path, segmenter: Path, depth_net: Path) -> None:
     params, rows, totals = annotating(footage, segmenter, depth_net), [], []
@@ -15,8 +17,7 @@ def main(footage: Path, segmenter: Path, depth_net: Path) -> None:
         released = install_beside(Path(scratch, "released"), RELEASED)
         for name, variables, own in (("0.1.0", released, {}), ("Now", {}, {"data.carry": 0})):
             folder = new_workspace(Path(scratch, name), params | own, **variables)
-            run_stages(folder, "plan" * bool(variables), **variables)
-            run_stages(folder, "index segmenter depth_net segment depth clean track", **variables)
+            run_stages(folder, STAGES, **variables)
             measured = run(folder, "python", BENCHMARKS.resolve() / "steps_here.py", **variables)
             costs, scores = json.loads(measured.printed)
             totals.append(sum(costs.values()))

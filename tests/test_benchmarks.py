@@ -11,6 +11,7 @@ from viewshift.workspace.owning import refuse_foreign
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 SHARED_CODE = {"plain_recipe", "sequences", "room_checks", "room_sheets"}
+SHARED_CODE |= {"timing", "speed_inputs", "steps_here"}
 PAGE = "a\n<!-- one -->\nold\n<!-- /one -->\nb\n<!-- two -->\n<!-- /two -->\nc\n"
 
 

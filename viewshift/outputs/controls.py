@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 
 from viewshift.core.errors import InputError
-from viewshift.core.labels.vocabulary import PALETTE, UNKNOWN
+from viewshift.core.labels.colours import coloured
+from viewshift.core.labels.vocabulary import UNKNOWN
 from viewshift.outputs.cameras import realestate_rows
 from viewshift.outputs.folder import CONTROLS
 from viewshift.outputs.generators import Generator
@@ -84,7 +85,7 @@ class Controls:
         return {
             "depth": lambda: nearness(view, self.scale),
             "edge": lambda: edges(view),
-            "seg": lambda: PALETTE.take(view.layout, axis=0),
+            "seg": lambda: coloured(view.layout),
             "mask": lambda: to_generate(view),
         }[signal]()
 

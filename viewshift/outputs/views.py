@@ -12,8 +12,9 @@ import numpy as np
 
 from viewshift.core.io import png
 from viewshift.core.io.png import encode_rgb
+from viewshift.core.labels.colours import coloured
 from viewshift.core.labels.regions import describe_objects
-from viewshift.core.labels.vocabulary import NAMES, PALETTE
+from viewshift.core.labels.vocabulary import NAMES
 from viewshift.core.runtime.progress import progress
 from viewshift.core.runtime.threads import in_threads
 from viewshift.outputs.cameras import nerfstudio_cameras, realestate_rows
@@ -63,7 +64,7 @@ class Shot:
 
     def make(self, index: int) -> Made:
         view = self.take.draw(self.take.poses[index])
-        colours, image = PALETTE.take(view.layout, axis=0), self.paint(view) if self.paint else None
+        colours, image = coloured(view.layout), self.paint(view) if self.paint else None
         files = {f"{name}/{index:04d}.png": data for name, data in _maps(view, colours, image)}
         frames = {PREVIEW: colours if image is None else image}
         for name, picture in self._control_pictures(index, view, image).items():

@@ -184,28 +184,41 @@ def _match_source(
     """Paint the shell with the source's ids. Returns what the source shows, and the shades."""
     (source_ids, source_depth), (is_shell, in_place) = source, tables
     backdrop, farthest, slack = constants
-    rows, columns = source_ids.shape
+    (rows, columns), width = source_ids.shape, ids.shape[1]
+    shown_ids, shown_depth = source_ids.ravel(), source_depth.ravel()
     seen, shade = np.zeros(ids.shape, np.bool_), np.full(ids.shape, 200, np.uint8)
+    matrices = to_source.reshape(-1, 12)
+    places, theres = np.empty(width, np.int32), np.empty(width)
     for row in range(ids.shape[0]):
-        for column in range(ids.shape[1]):
-            own, z, x, y = ids[row, column], depth[row, column], column + 0.5, row + 0.5
-            if own < 0:
-                ids[row, column], depth[row, column] = backdrop, farthest
+        tags, depths, sees, y, end = ids[row], depth[row], seen[row], row + 0.5, 0
+        # Run by run of one face, so that the arithmetic is compiled to vector instructions.
+        while end < width:
+            start, tag = end, tags[end]
+            while end < width and tags[end] == tag:
+                end += 1
+            if tag < 0:
+                tags[start:end], depths[start:end] = backdrop, farthest
                 continue
-            m, shade[row, column] = to_source, own >> raster.ID_BITS
-            ids[row, column] = own = own % (1 << raster.ID_BITS)
-            there = (m[own, 2, 0] * x + m[own, 2, 1] * y + m[own, 2, 2]) * z + m[own, 2, 3]
-            if there <= 0:
-                continue
-            near = 1 / there
-            u = ((m[own, 0, 0] * x + m[own, 0, 1] * y + m[own, 0, 2]) * z + m[own, 0, 3]) * near
-            v = ((m[own, 1, 0] * x + m[own, 1, 1] * y + m[own, 1, 2]) * z + m[own, 1, 3]) * near
-            if not (0 <= u < 1 and 0 <= v < 1):
-                continue
-            at = (int(v * rows), int(u * columns))
-            shown, far = source_ids[at], source_depth[at]
-            level = abs(far * near - 1) < SAME_SURFACE + slack * far
-            if is_shell[own] and (level if is_shell[shown] else in_place[shown] and there <= far):
-                ids[row, column] = own = shown
-            seen[row, column] = own == shown and (level or there <= far)
+            own, shade[row, start:end] = tag % (1 << raster.ID_BITS), tag >> raster.ID_BITS
+            ua, ub, uc, ud, va, vb, vc, vd, za, zb, zc, zd = matrices[own]
+            for column in range(np.uintp(start), np.uintp(end)):
+                x, z = column + 0.5, depths[column]
+                theres[column] = there = (za * x + zb * y + zc) * z + zd
+                u = ((ua * x + ub * y + uc) * z + ud) / there
+                v = ((va * x + vb * y + vc) * z + vd) / there
+                inside = (there > 0) & (u >= 0) & (u < 1) & (v >= 0) & (v < 1)
+                at = np.floor(v * rows) * columns + np.floor(u * columns)
+                tags[column], places[column] = own, np.int32(at if inside else -1.0)
+            for column in range(np.uintp(start), np.uintp(end)):
+                if places[column] < 0:
+                    continue
+                pixel, there = np.uint32(places[column]), theres[column]
+                shown, far = shown_ids[pixel], shown_depth[pixel]
+                level, before = (
+                    abs(far - there) < (SAME_SURFACE + slack * far) * there,
+                    there <= far,
+                )
+                if is_shell[own] and (level if is_shell[shown] else in_place[shown] and before):
+                    tags[column] = shown
+                sees[column] = tags[column] == shown and (level or before)
     return seen, shade

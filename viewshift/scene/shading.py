@@ -6,6 +6,7 @@ import numpy as np
 from viewshift.core.errors import InputError
 from viewshift.core.geometry.mesh import Mesh
 from viewshift.core.geometry.pinhole import transform
+from viewshift.core.labels.colours import coloured
 from viewshift.core.labels.vocabulary import IDS, PALETTE
 from viewshift.scene.view import View
 
@@ -49,5 +50,5 @@ def lit(view: View) -> np.ndarray:
     squares = (x * z - lamp[0]) ** 2 + (y * z - lamp[1]) ** 2 + (z - lamp[2]) ** 2
     light = (UNLIT / 255 + (LIT - UNLIT) / 255 / (1 + squares / LAMP_REACH**2)) * view.shade
     light[view.layout == IDS["sky"]] = 1
-    colours = COLOURS.take(view.layout, axis=0)
+    colours = coloured(view.layout, COLOURS)
     return cv2.multiply(colours, cv2.merge([light] * 3), dtype=cv2.CV_8U)

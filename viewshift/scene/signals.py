@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
+from viewshift.core.labels.regions import describe_objects
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.scene.view import View
 
@@ -51,7 +52,8 @@ def edges(view: View) -> np.ndarray:
         # Inverse depth is linear across a plane, so a step is where its slope breaks both ways.
         slopes = np.abs(np.diff(z, axis=0))
         own[2:-1] |= slopes[1:-1] - np.maximum(slopes[:-2], slopes[2:]) > STEP * z[2:-1]
-    _, strokes, extents, _ = cv2.connectedComponentsWithStats(lines.view(np.uint8))
-    kept = extents[:, 2:4].max(axis=1) >= SPECK * len(lines)
-    kept[0] = False
-    return (255 * kept).astype(np.uint8)[strokes]
+    strokes = cv2.connectedComponents(lines.view(np.uint8))[1]
+    long = describe_objects(strokes, strokes)[2][:, 2:] * lines.shape >= SPECK * len(lines) - 1e-3
+    drawn, at = np.zeros(lines.shape, np.uint8), np.flatnonzero(lines)
+    drawn.put(at[long.any(axis=1)[strokes.take(at) - 1]], 255)
+    return drawn

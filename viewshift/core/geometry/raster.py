@@ -133,9 +133,10 @@ def fill_triangles(
             continue
         bx, by, b1 = yc * za - zc * ya, zc * xa - xc * za, xc * ya - yc * xa
         cx, cy, c1 = ya * zb - za * yb, za * xb - xa * zb, xa * yb - ya * xb
-        scale, own = 1 / determinant, face_ids[f] % (1 << ID_BITS)
+        scale, own = 1 / determinant, np.uint32(face_ids[f] % (1 << ID_BITS))
         ax, bx, cx = ax * scale, bx * scale, cx * scale
-        for row in range(top, bottom):
+        # Unsigned indices spare numba its test for negative ones, a third of this loop's time.
+        for row in range(np.uintp(top), np.uintp(bottom)):
             y, first, last = row + 0.5, float(left), float(right)
             a0, b0, c0 = (ay * y + a1) * scale, (by * y + b1) * scale, (cy * y + c1) * scale
             if right - left > NARROW:
@@ -144,7 +145,7 @@ def fill_triangles(
                         first = max(first, -start / slope - 0.6)
                     elif slope < 0:
                         last = min(last, -start / slope + 0.6)
-            for column in range(int(min(first, right)), int(max(last, left))):
+            for column in range(np.uint32(min(first, right)), np.uint32(max(last, left))):
                 x = column + 0.5
                 # Each corner's barycentric weight, divided by the pixel's depth.
                 wa, wb, wc = ax * x + a0, bx * x + b0, cx * x + c0
@@ -164,8 +165,10 @@ def fill_triangles(
                         v = (dv * z + to_seen[own, 1, 3]) / seen_z
                         if (
                             not (seen_z > 0 and 0 <= u < 1 and 0 <= v < 1)
-                            or seen_ids[int(v * seen_rows), int(u * seen_columns)] == own
-                            or seen_z > seen_depth[int(v * depth_rows), int(u * depth_columns)]
+                            or seen_ids[np.uint32(v * seen_rows), np.uint32(u * seen_columns)]
+                            == own
+                            or seen_z
+                            > seen_depth[np.uint32(v * depth_rows), np.uint32(u * depth_columns)]
                         ):
                             break
                         z += reach[own] / CUT_STEPS

@@ -48,8 +48,8 @@ def _decoded(data: bytes, flags: int) -> np.ndarray:
 
 def encode_depth(depth: Float[np.ndarray, "h w"]) -> bytes:
     """Depth in units of its median. 0 stays missing; the farthest that fits is 65.535."""
-    steps = np.clip(np.rint(depth * DEPTH_STEPS_PER_UNIT), 1, np.iinfo(np.uint16).max)
-    return encode(np.where(depth > 0, steps, 0).astype(np.uint16))
+    steps = np.fmax(np.rint(depth * DEPTH_STEPS_PER_UNIT), depth > 0)
+    return encode(np.minimum(steps, np.iinfo(np.uint16).max, out=steps).astype(np.uint16))
 
 
 def decode_depth(data: bytes) -> Float[np.ndarray, "h w"]:

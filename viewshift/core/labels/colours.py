@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from viewshift.core.labels.vocabulary import PALETTE
+
 PAPER, INK = (245, 245, 240), (30, 30, 30)
 
 
@@ -34,3 +36,8 @@ def write_label(picture: np.ndarray, text: str, centre: tuple[float, float]) -> 
         picture, (left - 2, bottom - height - 2), (left + width + 2, bottom + 3), PAPER, -1
     )
     cv2.putText(picture, text, (left, bottom), cv2.FONT_HERSHEY_SIMPLEX, 0.42, INK, 1, cv2.LINE_AA)
+
+
+def coloured(layout: np.ndarray, palette: np.ndarray = PALETTE) -> np.ndarray:
+    """`palette[layout]`, several times as fast."""
+    return cv2.applyColorMap(np.asarray(layout, np.uint8), np.resize(palette, (256, 1, 3)))
