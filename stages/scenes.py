@@ -1,15 +1,14 @@
 """Generate the tours and the stills, unless the source is real footage."""
 
-import json
 from functools import partial
 from pathlib import Path
 
-from viewshift.core.io.digest import digest_folder
 from viewshift.core.runtime.parallel import map_jobs
 from viewshift.pipeline.scenes.config import ScenesConfig
 from viewshift.pipeline.scenes.tours import STILLS_PER_WORLD, write_stills, write_tour
 from viewshift.pipeline.sources.config import GENERATED, DataConfig
 from viewshift.workspace.common import DATA, OWN, section, user_path
+from viewshift.workspace.networks import note_stills
 from viewshift.workspace.owning import writing_into
 from viewshift.workspace.running import run
 
@@ -26,8 +25,7 @@ def main() -> None:
             list(map_jobs(partial(write_tour, config, out / "tours"), range(config.clips), "tours"))
             worlds = range(config.stills // STILLS_PER_WORLD)
             list(map_jobs(partial(write_stills, config, stills), worlds, "stills"))
-        # Later stages depend on this, so that DVC need not look at every still for each of them.
-        (stills / "stills.json").write_text(json.dumps({"digest": digest_folder(stills)}))
+        note_stills(stills)
 
 
 def _is_the_footage(tours: Path, source: str) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from viewshift.core.geometry.pinhole import Intrinsics, Pose, rays
 from viewshift.core.io.images import stretch_smooth
 
-FLOW_WIDTH, CELL, WINDOW, LEVELS = 256, 16, 16, 2
+FLOW_WIDTH, CELL, WINDOW, LEVELS = 256, 18, 16, 2
 ROUND_TRIP_PIXELS, MIN_TEXTURE = 0.7, 1e-5
 MIN_MATCHES = 20
 FLOW_NOISE_PIXELS, MAX_OFF_LINE_PIXELS = 0.3, 3.0

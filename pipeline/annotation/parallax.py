@@ -20,7 +20,7 @@ from viewshift.pipeline.sources.clip import Camera
 PARTNER_FRAMES, PARTNER_DEGREES = 12, 30
 BEST_BASELINE = 0.1
 """As a share of the median depth: enough parallax, and still within reach of the flow."""
-SHARING_FRAMES, FRAMES_SPARED = 3, 2
+SHARING_FRAMES = 3
 
 
 def camera_centres(cameras: Sequence[Camera]) -> np.ndarray:
@@ -85,8 +85,8 @@ def _match_partners(cameras: Sequence[Camera], greys: Sequence[np.ndarray]) -> l
 
     matches, recent, typical = list[list[Matches]](), list[float](), None
     for index in range(len(cameras)):
-        if typical and any(matches[-FRAMES_SPARED:]) and index < len(cameras) - 1:
-            # Frames after one with good matches can do with its neighbours'.
+        if typical and matches[-1] and index < len(cameras) - 1:
+            # A frame after one with good matches can do with its neighbours'.
             matches.append([])
             continue
         # The clip's unit is unknown at first: the nearest partners give a rough one.

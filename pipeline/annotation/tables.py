@@ -70,7 +70,8 @@ class DepthView:
         return np.linalg.solve(whole, to_centres)
 
     def seen_in(self, other: "DepthView", tolerance: float, step: int = 1) -> np.ndarray:
-        """For every `step`th pixel, the flat index of the other's that shows it, or -1."""
+        """For the middle of each square of `step` pixels, the flat index of the other's pixel that
+        shows it, or -1."""
         motion = other.pixels_from_world @ self.world_from_pixels / other.unit
         own, theirs = (np.ascontiguousarray(view.depth, np.float32) for view in (self, other))
         return _seen_at(own, theirs, motion.astype(np.float32), np.float32(1 + tolerance), step)
@@ -82,7 +83,8 @@ def _seen_at(
 ) -> np.ndarray:
     side, theirs = np.float32(len(their_depth)), their_depth.ravel()
     places = np.arange(step // 2, len(depth), step)
-    seen, columns = np.empty((len(places), len(places)), np.int32), places.astype(np.float32)
+    seen = np.empty((len(places), len(places)), np.int32)
+    columns = (places - step // 2 + (step - 1) / 2).astype(np.float32)
     own, there = np.empty_like(columns), np.empty_like(columns)
     (xa, xb, xc, xd), (ya, yb, yc, yd), (za, zb, zc, zd) = motion[0], motion[1], motion[2]
     for row, line in enumerate(seen):

@@ -60,7 +60,7 @@ def test_requirements_pin_what_pyproject_ranges():
         for text in group
     ]
     pins = dict(
-        re.findall(r"^(\S+)==(\S+)$", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
+        re.findall(r"^([\w.-]+)\S*==(\S+)$", (ROOT / "requirements.txt").read_text(), re.MULTILINE)
     )
     assert {one.name for one in ranges} == {*pins}
     assert all(pins[one.name] in one.specifier for one in ranges)

@@ -12,7 +12,6 @@ from PIL import ExifTags, Image, ImageCms, ImageFilter
 from viewshift import InputError, read_source
 from viewshift.core.io.images import stretch_nearest
 from viewshift.core.labels.vocabulary import IDS, PALETTE
-from viewshift.inputs import source as source_module
 from viewshift.inputs.label_maps import Reading
 from viewshift.inputs.legend import read_legend
 
@@ -75,7 +74,8 @@ def test_the_colour_of_two_classes_is_road_with_a_note_unless_ids_say_otherwise(
 
 
 def test_a_photo_is_turned_upright_and_its_focal_length_obeyed(tmp_path, monkeypatch):
-    monkeypatch.setattr(source_module, "perceive", lambda photo, *_: (photo[..., 0], None))
+    perceive = "viewshift.inputs.perceiving.perceive"
+    monkeypatch.setattr(perceive, lambda photo, *_: (photo[..., 0], None))
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 6
     exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.FocalLengthIn35mmFilm] = 36

@@ -36,6 +36,7 @@ from viewshift.core.labels.vocabulary import IDS
 from viewshift.outputs.export import export
 from viewshift.pipeline.annotation.config import TrackConfig
 from viewshift.pipeline.annotation.depth import depth_of_clip
+from viewshift.pipeline.annotation.reading import Reading
 from viewshift.pipeline.annotation.tables import Objects
 from viewshift.pipeline.annotation.tracking import track_clip
 from viewshift.pipeline.sources import colmap, index
@@ -230,6 +231,12 @@ def test_the_real_clips_agree_in_every_form(shared, tmp_path):
         assert_same(sparse, transforms, lambda frame: frame.picture.name)
 
 
+def views_of(clip, size):
+    reading = Reading(clip, DataConfig().carry)
+    (maps,) = reading.ask(lambda batch: [texture(0, size, size)] * len(batch))
+    return depth_of_clip(reading, size, maps)
+
+
 def test_tracks_end_at_a_cut_in_a_bare_video_and_not_in_a_quick_pan(tmp_path):
     scenes = [np.dstack([texture(seed, 144, 600)] * 3) // (1 + seed) for seed in (0, 1)]
     scenes[0][:, 200:] //= 2
@@ -237,7 +244,7 @@ def test_tracks_end_at_a_cut_in_a_bare_video_and_not_in_a_quick_pan(tmp_path):
     frames = [scenes[scene][:, left : left + 256].copy() for scene, left in starts]
     video = write_video(tmp_path / "holiday.mp4", frames, rate=5)
     (clip,) = clips(video).values()
-    views = depth_of_clip(clip, 64, lambda batch: np.array([texture(0, 64, 64)] * len(batch)))
+    views = views_of(clip, 64)
     assert [view.shot for view in views] == [0] * 6 + [1] * 3 and views[0].status == "relative"
     objects = [Objects(room(64, 64), split_objects(room(64, 64)))] * len(views)
     ids = [{*frame.instances.ravel()} for frame in track_clip(objects, views, TrackConfig())]
@@ -259,7 +266,7 @@ def test_no_shot_reaches_into_a_fade(tmp_path, steps, through):
         )
     video = write_video(tmp_path / "a.mp4", [frame.astype(np.uint8) for frame in frames], rate=5)
     (clip,) = clips(video).values()
-    views = depth_of_clip(clip, 32, lambda batch: np.array([texture(0, 32, 32)] * len(batch)))
+    views = views_of(clip, 32)
     shots = [view.shot for view in views]
     assert all(shots.count(shot) == 1 for shot in shots[4:-4])
     assert shots[0] == shots[2] < shots[-3] == shots[-1]

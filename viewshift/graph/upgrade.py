@@ -20,6 +20,7 @@ from viewshift.graph.init import COPIED
 from viewshift.graph.params import checked_params
 from viewshift.workspace.common import DATA, OWN
 from viewshift.workspace.graphs import GRAPHS, stages
+from viewshift.workspace.networks import STILLS, STILLS_NOTE, note_stills
 from viewshift.workspace.owning import WRITTEN, foreign_files, list_files
 
 OLD_MARK, BACKUP = "${code}/", ".0.1.0"
@@ -126,4 +127,16 @@ def _move_outputs() -> list[str]:
             file.rename(target)
         list_files(new, moved)
         done += [f"{old}: moved {len(ours)} files into {new}"] * (new != old)
+    _complete_scenes()
     return done
+
+
+def _complete_scenes() -> None:
+    """For real footage 0.1.0 wrote neither folder, and `dvc commit` needs both."""
+    for folder in (DATA / "scenes" / "tours", STILLS):
+        if not folder.exists():
+            folder.mkdir(parents=True)
+            list_files(folder, [])
+    if not (STILLS / STILLS_NOTE).exists() and not any(foreign_files(STILLS)):
+        note_stills(STILLS)
+        list_files(STILLS, (f for f in STILLS.rglob("*") if f.is_file() and f.name != WRITTEN))

@@ -12,7 +12,12 @@ from viewshift.workspace.common import DATA, OWN, run_config, user_path
 from viewshift.workspace.owning import writing_into
 from viewshift.workspace.plans import network_plan
 
-STILLS = DATA / "scenes" / OWN
+STILLS, STILLS_NOTE = DATA / "scenes" / OWN, "stills.json"
+
+
+def note_stills(folder: Path) -> None:
+    """Later stages depend on this file, so that DVC need not look at every still for each."""
+    (folder / STILLS_NOTE).write_text(json.dumps({"digest": digest_folder(folder)}))
 
 
 def prepare(stage: str) -> None:
