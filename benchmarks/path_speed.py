@@ -6,6 +6,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+import cv2
 import numpy as np
 import typer
 from speed_inputs import room
@@ -53,6 +54,8 @@ def writing_alone(shot: Shot, folder: Path) -> float:
     def write_maps(own: dict[str, np.ndarray]) -> None:
         for name, pixels in own.items():
             encode = png.encode_rgb if pixels.ndim == 3 else png.encode
+            if name.startswith("depth"):
+                encode = partial(png.encode, row_filter=cv2.IMWRITE_PNG_FILTER_UP)
             (folder / name.replace("/", "-")).write_bytes(encode(pixels))
 
     def write() -> None:

@@ -2,11 +2,10 @@
 
 from functools import partial
 
-import numpy as np
 import pyarrow as pa
 
-from viewshift.pipeline.annotation.tables import read_depth, read_objects
-from viewshift.pipeline.pairs.building import AnnotatedFrame, build_rows, listed_rows
+from viewshift.pipeline.annotation.tables import object_rows
+from viewshift.pipeline.pairs.building import StoredFrame, build_rows, listed_rows
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.shards import SPLITS, count_pairs, shard_table, write_shard
 from viewshift.pipeline.sources.entries import Entry
@@ -27,20 +26,16 @@ def lacks_cameras(entry: Entry) -> str | None:
     )
 
 
-def annotated_frames(footage: Footage, entry: Entry, config: PairsConfig) -> list[AnnotatedFrame]:
-    truths: list[np.ndarray | None] = [None] * len(entry.rows)
-    for index, frame in enumerate(footage.read(entry).frames if entry.has_labels else ()):
-        truths[index] = (
-            frame.read_truth("labels", footage.size) if "labels" in frame.truth else None
-        )
-    tracked, depth = footage.table("track", entry), footage.table("depth", entry)
-    maps = {"layout": tracked["labels"], "instances": tracked["instances"], "depth": depth["depth"]}
-    stored = pa.table(maps).to_pylist()
+def annotated_frames(footage: Footage, entry: Entry, config: PairsConfig) -> list[StoredFrame]:
+    truths = {
+        frame.row: partial(frame.read_truth, "labels", footage.size)
+        for frame in (footage.read(entry).frames if entry.has_labels else ())
+        if "labels" in frame.truth
+    }
+    rows = object_rows(footage.table("track", entry)), footage.table("depth", entry).to_pylist()
     return [
-        AnnotatedFrame(objects, view, truth, config.order_margin, pngs)
-        for objects, view, truth, pngs in zip(
-            read_objects(tracked), read_depth(depth), truths, stored, strict=True
-        )
+        StoredFrame(tracked, depth, truths.get(depth["row"]), config.order_margin)
+        for tracked, depth in zip(*rows, strict=True)
     ]
 
 

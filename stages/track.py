@@ -15,8 +15,9 @@ from viewshift.workspace.running import run
 
 
 def track(config: TrackConfig, footage: Footage, entry: Entry) -> pa.Table:
-    frames, views = read_objects(footage.table("clean", entry)), footage.views(entry)
-    return objects_table(entry.clip, [v.camera for v in views], track_clip(frames, views, config))
+    cleaned, views = footage.table("clean", entry), footage.views(entry)
+    frames, cameras = track_clip(read_objects(cleaned), views, config), [v.camera for v in views]
+    return objects_table(entry.clip, cameras, frames, cleaned["labels"].to_pylist())
 
 
 def main() -> None:

@@ -13,12 +13,11 @@ from viewshift.core.geometry.pinhole import (
 from viewshift.core.io.images import stretch_nearest
 from viewshift.pipeline.annotation.matching import MIN_MATCHES, Parallax
 from viewshift.pipeline.annotation.parallax import (
-    camera_centres,
     gather_parallax,
     typical_inverse_depth,
 )
 from viewshift.pipeline.annotation.tables import DepthView
-from viewshift.pipeline.sources.clip import Camera
+from viewshift.pipeline.sources.clip import Camera, camera_centres
 
 NETWORK_NOISE = 0.08
 FARTHEST = 30.0

@@ -7,8 +7,8 @@ import numpy as np
 
 from viewshift.core.labels.regions import Regions, split_objects
 from viewshift.pipeline.annotation.config import CleanConfig
-from viewshift.pipeline.annotation.fusion import fuse, fusion_group
-from viewshift.pipeline.annotation.tables import UNFUSED, DepthView, Objects
+from viewshift.pipeline.annotation.fusion import fuse
+from viewshift.pipeline.annotation.tables import UNFUSED, DepthView, Objects, fusion_group
 
 
 def remove_specks(labels: np.ndarray, min_area: float) -> np.ndarray:

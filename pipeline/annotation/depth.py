@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from viewshift.pipeline.annotation import alignment
-from viewshift.pipeline.annotation.carrying import carried_disparities
+from viewshift.pipeline.annotation.carried_depth import carried_disparities
 from viewshift.pipeline.annotation.reading import Reading
 from viewshift.pipeline.annotation.tables import DepthView
 

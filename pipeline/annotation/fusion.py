@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from viewshift.core.labels.vocabulary import CLASS_COUNT, UNKNOWN
-from viewshift.pipeline.annotation.tables import DepthView
+from viewshift.pipeline.annotation.tables import DepthView, fusion_group
 
 VOTERS_EACH_SIDE = 6
 DEPTH_TOLERANCE = 0.5
@@ -20,11 +20,6 @@ PARALLAX_SCALE = 0.7
 """A baseline, in median depths, at which depth errors cut a vote's weight to 1/e."""
 OWN_WEIGHT = 1.05
 POOL_SHARE = 0.008
-
-
-def fusion_group(index: int) -> int:
-    """0 1 1 0 0 1 1 0 ...: unlike odd and even, this leaves pairs at three gaps in four."""
-    return (index + 1) // 2 % 2
 
 
 def voters(views: Sequence[DepthView], index: int, seconds: float) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import cv2
@@ -88,17 +88,17 @@ def best_zoom(pairs: Sequence[Matches]) -> float:
     RGB-D sets often give the depth camera's lens, and then every turn looks like parallax.
     """
     some = pairs[:: max(len(pairs) // 16, 1)]
+    matched = [pair for pair in some if len(pair.uv) >= MIN_MATCHES]
 
+    @cache
     def cost(zoom: float) -> float:
-        return sum(
-            min(pair.misfit(zoom), MAX_OFF_LINE_PIXELS)
-            for pair in some
-            if len(pair.uv) >= MIN_MATCHES
-        )
+        return sum(min(pair.misfit(zoom), MAX_OFF_LINE_PIXELS) for pair in matched)
 
     if (stated := cost(1)) <= FLOW_NOISE_PIXELS * len(some):
         return 1.0
-    best = float(min(ZOOMS, key=cost))
+    # Every third first, and then those beside the best of them.
+    rough = min(range(0, len(ZOOMS), 3), key=lambda at: cost(float(ZOOMS[at])))
+    best = float(min(ZOOMS[max(rough - 2, 0) : rough + 3].tolist(), key=cost))
     return best if cost(best) < 0.85 * stated else 1.0
 
 

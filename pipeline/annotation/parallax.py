@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from viewshift.core.geometry import pinhole
-from viewshift.core.geometry.pinhole import invert, relative_pose, turn_degrees
+from viewshift.core.geometry.pinhole import relative_pose, turn_degrees
 from viewshift.pipeline.annotation.matching import (
     MIN_MATCHES,
     Matches,
@@ -15,16 +15,12 @@ from viewshift.pipeline.annotation.matching import (
     find_corners,
     match,
 )
-from viewshift.pipeline.sources.clip import Camera
+from viewshift.pipeline.sources.clip import Camera, camera_centres
 
 PARTNER_FRAMES, PARTNER_DEGREES = 12, 30
 BEST_BASELINE = 0.1
 """As a share of the median depth: enough parallax, and still within reach of the flow."""
 SHARING_FRAMES = 3
-
-
-def camera_centres(cameras: Sequence[Camera]) -> np.ndarray:
-    return np.array([invert(camera.camera_from_world)[:3, 3] for camera in cameras])
 
 
 def typical_inverse_depth(parallax: Parallax) -> float | None:

@@ -13,11 +13,10 @@ import numpy as np
 
 from viewshift.core.geometry.pinhole import relative_pose, turn_degrees
 from viewshift.pipeline.annotation.flow import GRID, ClipFlow
-from viewshift.pipeline.annotation.fusion import fusion_group
 from viewshift.pipeline.annotation.matching import flow_image
-from viewshift.pipeline.annotation.parallax import camera_centres
 from viewshift.pipeline.annotation.shots import number_shots, thumbnail
-from viewshift.pipeline.sources.clip import Clip
+from viewshift.pipeline.annotation.tables import fusion_group
+from viewshift.pipeline.sources.clip import Clip, camera_centres
 
 BATCH = 4
 JUMP_DEGREES, JUMP_STEPS = 8, 1.5

@@ -104,6 +104,11 @@ def _seen_at(
     return seen
 
 
+def fusion_group(index: int) -> int:
+    """0 1 1 0 0 1 1 0 ...: unlike odd and even, this leaves pairs at three gaps in four."""
+    return (index + 1) // 2 % 2
+
+
 @dataclass(frozen=True)
 class Objects:
     labels: np.ndarray
@@ -149,31 +154,45 @@ def depth_table(clip: str, views: Sequence[DepthView]) -> pa.Table:
     return _table(_DEPTH, clip, [view.camera for view in views], rows)
 
 
+def view_of(row: dict[str, Any]) -> DepthView:
+    lens, pose = np.array(row["intrinsics"]), np.array(row["pose"]).reshape(4, 4)
+    world = row.get("world", None if row["status"] == "relative" else 0)  # 0.1.0 wrote none.
+    camera = Camera(row["row"], row["time"], lens, pose, world=world)
+    depth = png.decode_depth(row["depth"])
+    return DepthView(camera, depth, row["unit"], row["status"], row["shot"])
+
+
 def read_depth(table: pa.Table) -> list[DepthView]:
-    def view(row: dict[str, Any]) -> DepthView:
-        lens, pose = np.array(row["intrinsics"]), np.reshape(row["pose"], (4, 4))
-        world = row.get("world", None if row["status"] == "relative" else 0)  # 0.1.0 wrote none.
-        camera = Camera(row["row"], row["time"], lens, pose, world=world)
-        depth = png.decode_depth(row["depth"])
-        return DepthView(camera, depth, row["unit"], row["status"], row["shot"])
-
-    return [view(row) for row in table.to_pylist()]
+    return [*map(view_of, table.to_pylist())]
 
 
-def objects_table(clip: str, cameras: Sequence[Camera], frames: Sequence[Objects]) -> pa.Table:
+def objects_table(
+    clip: str,
+    cameras: Sequence[Camera],
+    frames: Sequence[Objects],
+    labels: Sequence[bytes] | None = None,
+) -> pa.Table:
+    """`labels` are the frames' own, if an earlier stage has encoded them already."""
     rows = []
-    for frame in frames:
+    for frame, encoded in zip(
+        frames, labels or [png.encode(f.labels) for f in frames], strict=True
+    ):
         ids, classes, boxes = describe_objects(frame.instances, frame.labels)
         rows.append(
-            {"labels": png.encode(frame.labels), "group": frame.group}
+            {"labels": encoded, "group": frame.group}
             | {"instances": png.encode(frame.instances.astype(np.uint16))}
             | {"ids": ids, "classes": classes, "boxes": boxes.ravel()}
         )
     return _table(_OBJECTS, clip, cameras, rows)
 
 
+def objects_of(row: dict[str, Any]) -> Objects:
+    return Objects(png.decode(row["labels"]), png.decode(row["instances"]), row["group"])
+
+
+def object_rows(table: pa.Table) -> list[dict[str, Any]]:
+    return table.select(["labels", "instances", "group"]).to_pylist()
+
+
 def read_objects(table: pa.Table) -> list[Objects]:
-    return [
-        Objects(png.decode(row["labels"]), png.decode(row["instances"]), row["group"])
-        for row in table.select(["labels", "instances", "group"]).to_pylist()
-    ]
+    return [*map(objects_of, object_rows(table))]

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from filterpy.kalman import KalmanFilter
 from numba import njit
 from scipy.optimize import linear_sum_assignment
 
@@ -19,6 +18,7 @@ from viewshift.core.geometry.pinhole import (
 )
 from viewshift.core.labels.regions import describe_objects
 from viewshift.core.labels.vocabulary import IS_STUFF
+from viewshift.pipeline.annotation.box_filter import BoxFilter
 from viewshift.pipeline.annotation.config import TrackConfig
 from viewshift.pipeline.annotation.tables import DepthView, Objects
 
@@ -40,23 +40,11 @@ def box_iou(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return shared / np.maximum(4 * half_a.prod(axis=2) + 4 * half_b.prod(axis=2) - shared, 1e-12)
 
 
-def _box_filter(box: np.ndarray, camera: bool) -> KalmanFilter:
-    """The state is the box and its velocity; once the camera is explained, little is left."""
-    kalman = KalmanFilter(dim_x=8, dim_z=4, dim_u=4)
-    kalman.x = np.concatenate([box, np.zeros(4)])
-    kalman.F, kalman.H, kalman.B = np.eye(8) + np.eye(8, k=4), np.eye(4, 8), np.eye(8, 4)
-    kalman.P = np.diag([1.0] * 4 + [0.1 if camera else 1000.0] * 4)
-    kalman.Q = np.diag([10.0] * 4 + [0.01 if camera else 10.0] * 4)
-    # The box's four numbers are filtered apart, so the matrix that it inverts is diagonal.
-    kalman.inv = lambda spread: np.diag(1 / spread.diagonal())
-    return kalman
-
-
 @dataclass
 class Track:
     id: int
     class_id: int
-    kalman: KalmanFilter
+    kalman: BoxFilter
     points: np.ndarray
     world: int | None = None
     """That of its points."""
@@ -90,7 +78,7 @@ class Tracker:
             if track := matches.get(index):
                 track.kalman.update(boxes[index])
             else:
-                kalman = _box_filter(boxes[index], self.config.camera and view.usable)
+                kalman = BoxFilter(boxes[index], self.config.camera and view.usable)
                 track = Track(self._new_id(), classes[index], kalman, points[index])
                 self.tracks.append(track)
             track.points, track.world, track.misses = points[index], view.camera.world, 0
@@ -124,9 +112,9 @@ class Tracker:
         tracks, placed = [self.tracks[at] for at in expected], placed[expected]
         moved, visible, covered = (one[expected] for one in landed)
         for track, by_camera, box, share in zip(tracks, placed, moved, visible, strict=True):
-            track.kalman.predict(u=box - track.kalman.x[:4] if by_camera else None)
+            track.kalman.predict(box if by_camera else None)
             track.misses += bool(share > 0.5 or not by_camera)
-        predicted = np.array([track.kalman.x[:4] for track in tracks]).reshape(-1, 4)
+        predicted = np.array([track.kalman.box for track in tracks]).reshape(-1, 4)
         overlap, nearness = box_iou(predicted, boxes), box_iou(predicted + SLACK, boxes + SLACK)
         by_points = (overlap + nearness + covered) / np.where(visible > 0, 3, 6)[:, None]
         table = np.where(placed[:, None], by_points, overlap)

@@ -2,8 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -14,7 +13,7 @@ from viewshift.core.errors import InputError
 from viewshift.core.io import png
 from viewshift.core.io.digest import digest
 from viewshift.core.labels.regions import describe_objects
-from viewshift.pipeline.annotation.tables import UNFUSED, DepthView, Objects
+from viewshift.pipeline.annotation.tables import UNFUSED, DepthView, Objects, objects_of, view_of
 from viewshift.pipeline.pairs.config import PairsConfig
 from viewshift.pipeline.pairs.occlusion import occlusion_order
 
@@ -22,18 +21,16 @@ OVERLAP_GRID, OVERLAP_DEPTH_TOLERANCE = 32, 0.3
 _ABSENT = (0, [0.0] * 4)
 
 
-@dataclass(frozen=True)
 class AnnotatedFrame:
-    objects: Objects
-    view: DepthView
-    true_labels: np.ndarray | None
-    order_margin: float
-    stored: dict[str, bytes] | None = None
-    """Its `pngs`, if an earlier stage has made them already."""
+    def __init__(
+        self, objects: Objects, view: DepthView, true_labels: np.ndarray | None, order_margin: float
+    ) -> None:
+        self.objects, self.view, self.true_labels = objects, view, true_labels
+        self.row, self.time, self.order_margin = view.camera.row, view.camera.time, order_margin
 
     @cached_property
     def pngs(self) -> dict[str, bytes]:
-        return self.stored or {
+        return {
             "layout": png.encode(self.objects.labels),
             "instances": png.encode(self.objects.instances.astype(np.uint16)),
             "depth": png.encode_depth(self.view.depth),
@@ -55,6 +52,34 @@ class AnnotatedFrame:
         return occlusion_order(self.objects.instances, self.view.depth, self.order_margin)
 
 
+class StoredFrame(AnnotatedFrame):
+    """From its rows in two tables. A long clip has few frames in pairs, and only those are read."""
+
+    def __init__(
+        self,
+        tracked: dict[str, Any],
+        depth: dict[str, Any],
+        read_truth: Callable[[], np.ndarray] | None,
+        order_margin: float,
+    ) -> None:
+        self._tracked, self._depth, self._read_truth = tracked, depth, read_truth
+        self.row, self.time, self.order_margin = depth["row"], depth["time"], order_margin
+        ids = {"layout": tracked["labels"], "instances": tracked["instances"]}
+        self.pngs = ids | {"depth": depth["depth"]}
+
+    @cached_property
+    def objects(self) -> Objects:  # type: ignore[override]
+        return objects_of(self._tracked)
+
+    @cached_property
+    def view(self) -> DepthView:  # type: ignore[override]
+        return view_of(self._depth)
+
+    @cached_property
+    def true_labels(self) -> np.ndarray | None:  # type: ignore[override]
+        return self._read_truth() if self._read_truth else None
+
+
 def share_voters(a: Objects, b: Objects) -> bool:
     return a.group == b.group != UNFUSED
 
@@ -69,7 +94,7 @@ def build_rows(
     clip: str, video: str, frames: Sequence[AnnotatedFrame], config: PairsConfig
 ) -> list[dict[str, Any]]:
     """Both directions of each chosen pair, ordered by source and then by target."""
-    times = [frame.view.camera.time for frame in frames]
+    times = [frame.time for frame in frames]
     candidates = [
         (first, second)
         for first, time in enumerate(times)
@@ -110,7 +135,7 @@ def listed_rows(
     clip: str, video: str, frames: Sequence[AnnotatedFrame], listed: Sequence[int]
 ) -> list[dict[str, Any]]:
     """A public list's pairs, whatever their gap and overlap. A pose needs aligned depth."""
-    by_row = {frame.view.camera.row: frame for frame in frames}
+    by_row = {frame.row: frame for frame in frames}
     pairs = [(by_row[s], by_row[t]) for s, t in zip(listed[::2], listed[1::2], strict=True)]
     pairs = [(a, b) for a, b in pairs if a.view.shares_world(b.view)]
     if not (pairs := [(a, b) for a, b in pairs if a.view.usable and b.view.usable]):
@@ -140,5 +165,5 @@ def pair_row(
         boxes = [frame.described.get(track, _ABSENT)[1] for track in everything]
         row |= {f"{side}_{name}": data for name, data in frame.pngs.items()}
         row[f"{side}_boxes"] = [*chain.from_iterable(boxes)]
-        row[f"{side}_time"], row[f"{side}_row"] = frame.view.camera.time, frame.view.camera.row
+        row[f"{side}_time"], row[f"{side}_row"] = frame.time, frame.row
     return row

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from viewshift.core.errors import InputError
-from viewshift.core.geometry.pinhole import Intrinsics, Pose, make_pose
+from viewshift.core.geometry.pinhole import Intrinsics, Pose, invert, make_pose
 from viewshift.core.io import images
 from viewshift.pipeline.sources.lenses import turned_lens, undistortion
 from viewshift.pipeline.sources.pictures import Picture, read_pictures
@@ -27,6 +27,10 @@ class Camera:
     camera_from_world: Pose
     world: int | None = field(default=0, kw_only=True)
     """Solved clips have several, each with its own origin and unit. None marks a placeholder."""
+
+
+def camera_centres(cameras: Sequence[Camera]) -> np.ndarray:
+    return np.array([invert(camera.camera_from_world)[:3, 3] for camera in cameras])
 
 
 @dataclass(frozen=True)

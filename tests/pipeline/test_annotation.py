@@ -1,22 +1,27 @@
 import cv2
 import numpy as np
 import pytest
-from footage import LENS, flat_view, room, shifted, texture
+from filterpy.kalman import KalmanFilter
+from footage import LENS, flat_view, random_pose, room, shifted, texture
 
 from viewshift import move
 from viewshift.core.geometry.pinhole import (
     camera_at,
+    in_frame,
     invert,
     make_pose,
     pixel_centres,
     project,
     rays,
+    reproject,
+    sample_nearest,
     transform,
 )
 from viewshift.core.labels import scores
 from viewshift.core.labels.regions import split_objects
 from viewshift.core.labels.vocabulary import IDS
 from viewshift.pipeline.annotation import alignment, fusion, tables
+from viewshift.pipeline.annotation.box_filter import BoxFilter
 from viewshift.pipeline.annotation.cleanup import clean_clip, remove_specks
 from viewshift.pipeline.annotation.config import CleanConfig, TrackConfig
 from viewshift.pipeline.annotation.matching import Matches, best_zoom, flow_image
@@ -210,3 +215,54 @@ def test_frames_that_may_pair_never_share_a_voter():
     ]
     assert len(allowed) == 49 and min(map(len, used)) > 1
     assert not any(used[a] & used[b] for a, b in allowed)
+
+
+def random_view(rng, side, index=0):
+    lens, pose = rng.uniform(0.4, 0.7, 4), random_pose(rng, 0.1, 0.3)
+    depth = (rng.uniform(0.7, 1.4, (side, side)) * (rng.random((side, side)) > 0.1)).astype("f4")
+    return tables.DepthView(Camera(index, index, lens, pose), depth, rng.uniform(2, 3), "given")
+
+
+@pytest.mark.parametrize(("seed", "step"), [(0, 1), (1, 1), (2, 2), (3, 3), (4, 4)])
+def test_a_pixel_is_seen_where_it_reprojects_unless_something_is_before_it(seed, step):
+    rng = np.random.default_rng(seed)
+    own, other = random_view(rng, 48), random_view(rng, 48)
+    depth = own.depth[step // 2 :: step, step // 2 :: step]
+    uvz = reproject(depth, own.camera.intrinsics, other.camera.intrinsics, own.pose_to(other))
+    before = sample_nearest(other.depth, uvz) * other.unit / own.unit
+    shows = in_frame(uvz) & (depth > 0) & ((before == 0) | (uvz[..., 2] <= 1.1 * before))
+    wanted = np.where(shows, sample_nearest(np.arange(48 * 48).reshape(48, 48), uvz), -1)
+    assert 0.1 < shows.mean() < 0.9 and (own.seen_in(other, 0.1, step) == wanted).mean() > 0.998
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_fusion_gives_the_class_with_the_most_blurred_votes(seed):
+    rng, side = np.random.default_rng(seed), 128
+    views = [random_view(rng, side, index) for index in range(9)]
+    labels = [rng.integers(4, size=(16, 16), dtype="u1").repeat(8, 0).repeat(8, 1) for _ in views]
+    votes = fusion.OWN_WEIGHT * np.eye(4)[labels[4]]
+    for other in fusion.voters(views, 4, seconds=3):
+        seen = views[4].seen_in(views[other], fusion.DEPTH_TOLERANCE)
+        baseline = np.linalg.norm(views[4].pose_to(views[other])[:3, 3])
+        ballots = np.eye(4)[labels[other].take(seen)] * (seen >= 0)[..., None] * [0, 1, 1, 1]
+        votes += np.exp(-baseline / fusion.PARALLAX_SCALE) * ballots
+    shares = votes / votes.sum(axis=2, keepdims=True)
+    wanted = cv2.GaussianBlur(shares, (7, 7), fusion.POOL_SHARE * side).argmax(axis=2)
+    assert (wanted != labels[4]).mean() > 0.02
+    assert (fusion.fuse(labels, views, 4, seconds=3) == wanted).mean() > 0.999
+
+
+@pytest.mark.parametrize("camera", [True, False])
+def test_the_box_filter_is_the_whole_kalman_filter(camera):
+    rng, whole = np.random.default_rng(0), KalmanFilter(dim_x=8, dim_z=4, dim_u=4)
+    ours = BoxFilter(box := rng.random(4), camera)
+    whole.x, whole.F = np.append(box, np.zeros(4)), np.eye(8) + np.eye(8, k=4)
+    whole.H, whole.B = np.eye(4, 8), np.eye(8, 4)
+    whole.P = np.diag([1.0] * 4 + [0.1 if camera else 1000.0] * 4)
+    whole.Q = np.diag([10.0] * 4 + [0.01 if camera else 10.0] * 4)
+    for moved, box in rng.random((30, 2, 4)):
+        ours.predict(moved if camera else None)
+        whole.predict(u=moved - whole.x[:4] if camera else None)
+        if rng.random() < 0.7:
+            ours.update(box), whole.update(box)
+        assert np.append(ours.box, ours.velocity) == pytest.approx(whole.x)

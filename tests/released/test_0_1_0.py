@@ -1,5 +1,6 @@
 """What 0.1.0 wrote opens whole, and gives the answers that it gave then."""
 
+import shutil
 import sys
 import tarfile
 from dataclasses import fields
@@ -8,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from commands import commit_all, sh, stages_run
+from footage import write_params
 
 from viewshift.apps.factored.model import Factored3D, Query
 from viewshift.apps.pictures.spade import Spade
@@ -23,6 +25,17 @@ from viewshift.pipeline.pairs.shards import SPLITS, count_pairs, read_pairs
 from viewshift.pipeline.perception.loading import load_network
 
 VIEWSHIFT = (sys.executable, "-m", "viewshift")
+ANNOTATION = [
+    "scenes",
+    "index",
+    "segmenter",
+    "depth_net",
+    "segment",
+    "depth",
+    "clean",
+    "track",
+    "pairs",
+]
 OWN_STAGE = """  mine:
     cmd: ${python} -c "open('mine.txt', 'w')"
     deps: [data/pairs, "${code}/pipeline/errors.py"]
@@ -106,11 +119,24 @@ def test_its_workspace_runs_after_one_command_and_loses_nothing(tmp_path):
 
     # The changelog's way to keep the annotation.
     shards = digest_folder(work / "data/pairs")
-    annotation = ["scenes", "index", "segmenter", "depth_net", "segment", "depth", "clean", "track"]
     sh(work, "dvc", "repro", "-s", "check", "index")
-    sh(work, "dvc", "commit", "--force", *annotation, "pairs")
+    sh(work, "dvc", "commit", "--force", *ANNOTATION)
     output = sh(work, "dvc", "repro")
     assert stages_run(output) == {"order", "judge", "train", "evaluate", "mine"}
     assert digest_folder(work / "data/pairs") == shards
     assert (work / "data/depth/mine.png").exists() and (work / "data/scenes/mine.mp4").exists()
     assert sh(work, *VIEWSHIFT, "upgrade") == "Up to date\n"
+
+
+def test_an_annotation_of_real_footage_can_be_kept_too(tmp_path):
+    work = unpack(tmp_path)
+    (work / "data/scenes/tours").rename(work / "footage")
+    shutil.rmtree(work / "data/scenes/stills")
+    write_params(work, {"data.source": "footage"})
+    commit_all(work)
+    sh(work, *VIEWSHIFT, "upgrade")
+    shards = digest_folder(work / "data/pairs")
+    sh(work, "dvc", "repro", "-s", "check", "index")
+    sh(work, "dvc", "commit", "--force", *ANNOTATION)
+    assert not stages_run(sh(work, "dvc", "repro", "pairs"))
+    assert digest_folder(work / "data/pairs") == shards

@@ -1,4 +1,7 @@
+import sys
+
 import pytest
+from commands import sh
 from footage import write_params
 from ruamel.yaml import YAML
 
@@ -88,3 +91,24 @@ def test_a_syntax_error_names_its_file(tmp_path):
     (tmp_path / "helpers.py").write_text("def (")
     with pytest.raises(InputError, match=r"helpers\.py is not valid Python"):
         check.main()
+
+
+def test_a_change_to_alignment_or_fusion_keeps_the_labels():
+    for module, stage in (("alignment", "depth"), ("parallax", "depth"), ("fusion", "clean")):
+        name = f"viewshift.pipeline.annotation.{module}"
+        assert name in code_of(stage).keys() - code_of("segment")
+
+
+@pytest.mark.parametrize("kept", [None, "[1]", '{"a": [1'])
+def test_what_is_remembered_of_the_code_changes_no_stamp(tmp_path, kept):
+    def checked():
+        sh(tmp_path, sys.executable, "-m", "viewshift.stages.check")
+        return written()
+
+    first, memory = checked(), tmp_path / ".viewshift-cache/code.json"
+    assert memory.exists()
+    if kept is not None:
+        memory.write_text(kept)
+    assert checked() == first
+    (tmp_path / "helpers.py").write_text("RATE = 2\n")
+    assert checked()["train"] != first["train"]

@@ -9,12 +9,12 @@ from viewshift.core.errors import InputError
 DEPTH_STEPS_PER_UNIT = 1000
 
 
-def encode(image: np.ndarray) -> bytes:
+def encode(image: np.ndarray, row_filter: int = cv2.IMWRITE_PNG_FILTER_NONE) -> bytes:
     """An 8-bit or a 16-bit grey PNG, by the array's type."""
     if image.dtype not in (np.uint8, np.uint16):
         raise TypeError(f"a PNG holds uint8 or uint16, not {image.dtype}")
-    # Unfiltered rows are a little larger, and twice as fast to read in training.
-    settings = [cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE]
+    # Unfiltered rows of ids are no larger, and are the fastest to read in training.
+    settings = [cv2.IMWRITE_PNG_COMPRESSION, 1, cv2.IMWRITE_PNG_FILTER, row_filter]
     return cv2.imencode(".png", image, settings)[1].tobytes()
 
 
@@ -49,7 +49,9 @@ def _decoded(data: bytes, flags: int) -> np.ndarray:
 def encode_depth(depth: Float[np.ndarray, "h w"]) -> bytes:
     """Depth in units of its median. 0 stays missing; the farthest that fits is 65.535."""
     steps = np.fmax(np.rint(depth * DEPTH_STEPS_PER_UNIT), depth > 0)
-    return encode(np.minimum(steps, np.iinfo(np.uint16).max, out=steps).astype(np.uint16))
+    np.minimum(steps, np.iinfo(np.uint16).max, out=steps)
+    # As differences from the row above, it is little over half the size, and as fast to read.
+    return encode(steps.astype(np.uint16), cv2.IMWRITE_PNG_FILTER_UP)
 
 
 def decode_depth(data: bytes) -> Float[np.ndarray, "h w"]:

@@ -58,12 +58,11 @@ def describe_objects(
     instances: Int[np.ndarray, "h w"], layout: Int[np.ndarray, "h w"]
 ) -> tuple[Int[np.ndarray, " n"], Int[np.ndarray, " n"], Float[np.ndarray, "n 4"]]:
     """The ids present (not 0), their classes, and their boxes as `cx cy h w` over the size."""
-    height, width = instances.shape
-    table = _bounds(np.ascontiguousarray(instances, np.int32), int(instances.max(initial=0)) + 1)
-    ids = np.flatnonzero(table[1:, 1]) + 1
-    top, bottom, left, right = (table[ids, :4] / [height, height, width, width]).T
-    boxes = np.stack([(left + right) / 2, (top + bottom) / 2, bottom - top, right - left], axis=1)
-    return ids, layout[table[ids, 0], table[ids, 4]].astype(np.int64), boxes.astype(np.float32)
+    plain = instances.dtype == np.uint16
+    ids, rows, columns, boxes = _bounds(
+        np.ascontiguousarray(instances, None if plain else np.int32)
+    )
+    return ids, layout[rows, columns].astype(np.int64), boxes
 
 
 @njit(nogil=True, cache=True)
@@ -104,18 +103,31 @@ def _joined_runs(layout: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray
 
 
 @njit(nogil=True, cache=True)
-def _bounds(ids: np.ndarray, count: int) -> np.ndarray:
-    """Each id's top, bottom, left, right, and first column in its top row; zeros if absent."""
-    table = np.zeros((count, 5), np.int64)
-    for row in range(ids.shape[0]):
-        start = 0
-        for end in range(1, ids.shape[1] + 1):
-            one = ids[row, start]
-            if end < ids.shape[1] and ids[row, end] == one:
+def _bounds(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The ids from 1 up that are present, the first pixel of each, and its box."""
+    (height, width), most = ids.shape, 0
+    for one in ids.ravel():
+        most = max(most, one)
+    top, bottom, left, right, first = np.zeros((5, most + 1), np.int64)
+    for row in range(height):
+        start, line = 0, ids[row]
+        for end in range(1, width + 1):
+            one = line[start]
+            if end < width and line[np.uintp(end)] == one:
                 continue
-            if table[one, 1] == 0:
-                table[one, 0], table[one, 2], table[one, 4] = row, start, start
-            table[one, 1] = row + 1
-            table[one, 2], table[one, 3] = min(table[one, 2], start), max(table[one, 3], end)
+            if bottom[one] == 0:
+                top[one], left[one], first[one] = row, start, start
+            bottom[one], left[one], right[one] = (
+                row + 1,
+                min(left[one], start),
+                max(right[one], end),
+            )
             start = end
-    return table
+    found = np.flatnonzero(bottom[1:]) + 1
+    boxes = np.empty((len(found), 4), np.float32)
+    for at, one in enumerate(found):
+        up, down = top[one] / height, bottom[one] / height
+        west, east = left[one] / width, right[one] / width
+        boxes[at, 0], boxes[at, 1] = (west + east) / 2, (up + down) / 2
+        boxes[at, 2], boxes[at, 3] = down - up, east - west
+    return found, top[found], first[found], boxes
