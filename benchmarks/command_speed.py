@@ -18,7 +18,6 @@ RELEASED_TOO = {
     "`predict`, 48 views": "predict map.png --path pan --out path",
     "`topview`": "topview map.png",
     "`factor`": "factor photo.png --layout map.png",
-    "`example`": "example example.png",
     "`--help`": "--help",
 }
 NEW = {
@@ -28,6 +27,7 @@ NEW = {
     "`lift`": "lift map.png --out lifted.scene",
     "`lift --edit`, of a scene": "lift room.scene --edit 'add chair' --out edited.scene",
     "`topview`, of a scene": "topview room.scene --out plan",
+    "`example`": "example example.png",
 }
 
 

@@ -13,7 +13,7 @@ from timing import RELEASED, Cost, install_beside, median_run, new_workspace, ru
 
 from viewshift.workspace.graphs import ROW, stages
 
-SIZES = {"scenes.clips": 15, "scenes.stills": 120, "topview.roads": 40, "factored.homes": 20}
+SIZES = {"scenes.clips": 15, "scenes.stills": 120, "topview.roads": 60, "factored.homes": 20}
 TRAINED = ("segment", "depth", "order", "judge", "train", "spade", "topview", "factored")
 BRIEF = {f"{name}.steps": 20 for name in TRAINED} | {"scenes.seed": 7, "train.validations": 1}
 ONE_ROW = {"rows": {"paper": {"name": "paper"}}, "seconds": 2, "max_pairs": 20, "one_seed": []}

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from viewshift.api.arguments import as_director, as_photo, as_source
 from viewshift.apps.pictures.config import Method
-from viewshift.apps.pictures.painters import make_painter, method_for
+from viewshift.apps.pictures.painters import make_painter, needs_network
 from viewshift.core.errors import InputError
 from viewshift.outputs.controls import Controls, control_size
 from viewshift.outputs.floor_plan import FloorPlan
@@ -66,7 +66,7 @@ def prepare_shot(
         paint = make_painter(
             images, style, text, seed, image_checkpoint, base_model, depth_checkpoint
         )
-        by_network = method_for(images, style, text) not in ("lit", "exemplar")
+        by_network = needs_network(images, style, text)
     take = follow(
         source, direct, checkpoint, seed, checks.checked_edits(edits), model, furnish, size
     )

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from viewshift.api.arguments import as_director, as_photo, as_source
 from viewshift.apps.pictures.config import Method
-from viewshift.apps.pictures.painters import make_painter
+from viewshift.apps.pictures.painters import make_painter, needs_network
 from viewshift.core.errors import InputError
+from viewshift.core.runtime.threads import in_threads
 from viewshift.scene import checks
 from viewshift.scene.edits import Edit
 from viewshift.scene.following import follow, scene_of
@@ -95,6 +97,8 @@ def render(
     photo = None if exemplar is None else as_photo(exemplar)
     paint = make_painter(method, photo, prompt, seed, checkpoint, base_model, depth_checkpoint)
     images = np.empty((*views.layouts.shape, 3), np.uint8)
-    for index, view in enumerate(views):
-        images[index] = paint(view)
+    spread, each = map if needs_network(method, photo, prompt) else in_threads, iter(views)
+    # The first alone, as a painter settles on it.
+    for index, image in enumerate(chain(map(paint, islice(each, 1)), spread(paint, each))):
+        images[index] = image
     return images

@@ -15,7 +15,12 @@ Painter = Callable[[View], np.ndarray]
 """Gives a view's RGB picture. One painter serves one path, and keeps its views alike."""
 
 
-def method_for(method: Method | None, photo: np.ndarray | None, prompt: str | None) -> Method:
+def needs_network(method: Method | None, photo: np.ndarray | None, prompt: str | None) -> bool:
+    """For every view. Such a painter takes every core, and cannot be shared by threads."""
+    return _chosen(method, photo, prompt) not in ("lit", "exemplar")
+
+
+def _chosen(method: Method | None, photo: np.ndarray | None, prompt: str | None) -> Method:
     return method or ("controlnet" if prompt else "spade" if photo is None else "exemplar")
 
 
@@ -29,7 +34,7 @@ def make_painter(
     depth_checkpoint: str | Path | None = None,
 ) -> Painter:
     """`checkpoint` is SPADE's weights, or the ControlNet. Only `lit` needs no torch."""
-    method = method_for(method, photo, prompt)
+    method = _chosen(method, photo, prompt)
     if method not in get_args(Method) or seed < 0:
         raise InputError(f"the method is one of {', '.join(get_args(Method))}, with a seed from 0")
     if (method == "controlnet") != bool(prompt):
