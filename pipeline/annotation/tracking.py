@@ -13,9 +13,7 @@ from numba import njit
 from scipy.optimize import linear_sum_assignment
 
 from viewshift.core.errors import InputError
-from viewshift.core.geometry.pinhole import (
-    transform,
-)
+from viewshift.core.geometry.pinhole import transform
 from viewshift.core.labels.regions import describe_objects
 from viewshift.core.labels.vocabulary import IS_STUFF
 from viewshift.pipeline.annotation.box_filter import BoxFilter

@@ -12,7 +12,7 @@ from joblib import cpu_count
 from viewshift.core.errors import InputError
 from viewshift.core.io.bundles import DamagedFile
 from viewshift.core.runtime.config import RunConfig
-from viewshift.pipeline.annotation.reading import Reading
+from viewshift.pipeline.annotation.reading import BATCH, Reading
 from viewshift.pipeline.perception.config import Task
 from viewshift.pipeline.sources.entries import Entry
 from viewshift.workspace.common import DATA, OWN, run_config
@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 # While one worker's batch is on the GPU, the others decode and encode.
 WORKERS_PER_GPU = 3
-# Each holds a copy of the network.
+# Each holds a copy of both networks.
 MAX_CPU_WORKERS, MIN_FRAMES_PER_WORKER = 16, 50
-CLIPS_TOGETHER, MIN_JOBS, GPU_BATCH = 4, 64, 8
+CLIPS_TOGETHER, MIN_JOBS = 4, 64
 """Beside a GPU, a job takes several clips, whose key frames fill its batches."""
 _LOADING = Lock()
 
@@ -68,7 +68,7 @@ def _loaded(name: NetworkName) -> "Network":
     except InputError as error:
         raise DamagedFile(str(error)) from error
     if next(network.parameters()).is_cuda:
-        network.batcher = Batcher(network.run, GPU_BATCH)
+        network.batcher = Batcher(network.run, BATCH)
     return network.for_inference(name.precision == "auto")
 
 

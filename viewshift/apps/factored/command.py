@@ -14,7 +14,8 @@ from viewshift.core.io.images import require_same_aspect
 from viewshift.core.io.png import encode_rgb
 from viewshift.core.labels.colours import write_label
 from viewshift.core.labels.vocabulary import NAMES
-from viewshift.scene.following import scene_of
+from viewshift.scene.lifting.evidence import packaged_network
+from viewshift.scene.lifting.lift import camera_of
 from viewshift.scene.source import Source
 
 FILES = ("scene.glb", "figure.png", "room_depth.png", "objects.json")
@@ -42,8 +43,8 @@ def factor(
         }
         for at, mesh in enumerate(meshes[1:])
     ]
-    whole = scene_of(Source(layout, lens), furnish=False)
-    upright = levelled(meshes[0], whole.up, whole.camera_height)
+    camera = camera_of(Source(layout, lens), packaged_network())
+    upright = levelled(meshes[0], camera.pose[:3, 2], camera.height)
     frames = {"intrinsics": lens.tolist(), "glb_from_camera": upright.round(6).tolist()}
     about = json.dumps(frames | {"objects": objects}).encode()
     contents = (

@@ -68,10 +68,10 @@ class ExemplarPainter:
             self.photo.shape, shape, ". To take only its style, use the method spade"
         )
         sides = view.intrinsics[1::-1] / origin.intrinsics[1::-1] * view.layout.shape
-        self.sharp = stretch_smooth(self.photo, *np.rint(sides).clip(1, 2 * MAX_SIDE).astype(int))
+        sharp = stretch_smooth(self.photo, *np.rint(sides).clip(1, 2 * MAX_SIDE).astype(int))
         self.photo, self.vacated = stretch_smooth(self.photo, *shape), _vacated_rims(origin)
         centres = pinhole.pixel_centres(*view.layout.shape)
-        self.rays = pinhole.rays(centres, view.intrinsics).astype(np.float32)
+        self.rays, self.sharp = pinhole.rays(centres, view.intrinsics).astype(np.float32), sharp
 
     def _carry(
         self, view: View, origin: Origin, points: np.ndarray

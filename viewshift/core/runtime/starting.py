@@ -3,11 +3,14 @@
 import atexit
 import gc
 
-ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+ROUNDS_BETWEEN_FULL_COLLECTIONS = 1000
 
 
 def collect_garbage_seldom() -> None:
-    """Imports make a million objects that last. Searching them again and again, and once more at
-    the end, takes a fifth of a short command's time."""
-    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    """Imports make a million objects that last. Searching them all again and again, and once more
+    at the end, takes a fifth of a short command's time.
+
+    Young objects are searched as often as ever, so long runs keep no more garbage.
+    """
+    gc.set_threshold(*gc.get_threshold()[:2], ROUNDS_BETWEEN_FULL_COLLECTIONS)
     atexit.register(gc.freeze)

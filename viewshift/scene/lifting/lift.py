@@ -31,26 +31,35 @@ from viewshift.scene.unseen import kind_of_room
 LOWEST_CEILING = 2.25
 
 
+def camera_of(source: Source, network: RoomNet) -> Evidence:
+    """Its `pose` and `height` are those of `lift_source`, which goes on to fit every object."""
+    return _enclosed(source, without_outlines(source.layout), network)[0]
+
+
+def _enclosed(
+    source: Source, layout: np.ndarray, network: RoomNet
+) -> tuple[Evidence, shapely.Polygon | None, float]:
+    """With the floor's outline and the ceiling's height, if it is a room."""
+    evidence = _evidence(source, layout, network)
+    if is_outdoors(layout):
+        return evidence, None, np.inf
+    outline, ceiling = fit_walls(layout, evidence)
+    if ceiling >= LOWEST_CEILING or source.in_metres:
+        return evidence, outline, ceiling
+    # Nobody builds so low, so everything is larger than it seemed.
+    scale = LOWEST_CEILING / ceiling
+    return evidence.scaled(scale), shapely.transform(outline, lambda xy: xy * scale), LOWEST_CEILING
+
+
 def lift_source(source: Source, network: RoomNet) -> Scene:
     """With nothing invented."""
     layout, lens = without_outlines(source.layout), source.intrinsics
-    evidence = _evidence(source, layout, network)
-    outdoors = is_outdoors(layout)
-    numbers = shell_ids(layout, outdoors)
+    evidence, outline, ceiling = _enclosed(source, layout, network)
+    numbers = shell_ids(layout, outdoors := outline is None)
     if outdoors:
-        enclosure, shell = (
-            Enclosure(np.zeros((0, 2)), None),
-            open_shell(layout, lens, evidence.pose, numbers),
-        )
+        enclosure = Enclosure(np.zeros((0, 2)), None)
+        shell = open_shell(layout, lens, evidence.pose, numbers)
     else:
-        outline, ceiling = fit_walls(layout, evidence)
-        if ceiling < LOWEST_CEILING and not source.in_metres:
-            # Nobody builds so low, so everything is larger than it seemed.
-            scale, ceiling = LOWEST_CEILING / ceiling, LOWEST_CEILING
-            outline, evidence = (
-                shapely.transform(outline, lambda xy: xy * scale),
-                evidence.scaled(scale),
-            )
         corners = shapely.get_coordinates(shapely.orient_polygons(outline))[:-1]
         enclosure, shell = Enclosure(corners, ceiling), room_shell(outline, ceiling, numbers)
     camera = evidence.pose
