@@ -18,7 +18,7 @@ TRAINED = ("segment", "depth", "order", "judge", "train", "spade", "topview", "f
 BRIEF = {f"{name}.steps": 20 for name in TRAINED} | {"scenes.seed": 7, "train.validations": 1}
 ONE_ROW = {"rows": {"paper": {"name": "paper"}}, "seconds": 2, "max_pairs": 20, "one_seed": []}
 PER_CLIP = ("index", "segment", "depth", "clean", "track", "pairs")
-READ_PAIRS = "import viewshift; [pair for pair in viewshift.PairDataset('data/pairs/train')]"
+READ_PAIRS = "import viewshift\nfor pair in viewshift.PairDataset('data/pairs/train'): pass"
 WRITE_PREDICTIONS = """
 import pathlib, pandas
 for _, pair in pandas.read_parquet('data/pairs/test').iterrows():
